@@ -1,0 +1,24 @@
+"""What a run did."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from kgpop.events import Unreadable
+
+
+@dataclass
+class Summary:
+    documents: int = 0
+    """Documents read for at least one ontology that was new to them."""
+    already_stored: int = 0
+    undated: int = 0
+    events: Counter[str] = field(default_factory=Counter)
+    """By ontology."""
+    kinds: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By ontology, and category or class."""
+    mentions_only: Counter[str] = field(default_factory=Counter)
+    """Mentions that make no event, by modality."""
+    rejected: Counter[str] = field(default_factory=Counter)
+    """By reason."""
+    unreadable: list[Unreadable] = field(default_factory=list)
+    seconds: float = 0.0
