@@ -1,0 +1,92 @@
+"""Ontologies: built in, from Turtle, or from a YAML codebook."""
+
+from collections.abc import Sequence
+from functools import cache
+from os import PathLike
+from pathlib import Path
+
+from kgpop.errors import KgpopError
+from kgpop.events import Labelled
+from kgpop.files import read_text
+from kgpop.ontology.codebook import parse_codebook, to_turtle
+from kgpop.ontology.model import EventClass, Ontology, Property, Query, Range
+from kgpop.ontology.turtle import from_turtle
+from kgpop.resources import ONTOLOGIES
+
+__all__ = [
+    "EventClass",
+    "Ontology",
+    "OntologySource",
+    "OntologySources",
+    "Property",
+    "Query",
+    "Range",
+    "built_in_names",
+    "from_turtle",
+    "load_ontologies",
+    "load_ontology",
+    "looked_for",
+    "show",
+]
+
+OntologySource = str | PathLike[str] | Ontology
+OntologySources = OntologySource | Sequence[OntologySource]
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in ONTOLOGIES.glob("*.ttl"))
+
+
+def load_ontology(source: OntologySource) -> Ontology:
+    """Load a built-in ontology by name, or a .ttl or .yaml file, which is named after the file."""
+    if isinstance(source, Ontology):
+        return source
+    if isinstance(source, str) and source.lower() in built_in_names():
+        return _built_in(source.lower())
+    path = Path(source)
+    if not path.is_file():
+        raise KgpopError(
+            f'no ontology "{source}". Give a .ttl or .yaml file, '
+            f"or one of: {', '.join(built_in_names())}."
+        )
+    text = read_text(path)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        try:
+            text = to_turtle(path.stem, parse_codebook(text))
+        except KgpopError as error:
+            raise KgpopError(f"{path}: {error}") from error
+    ontology = from_turtle(path.stem, text)
+    if path.stem.lower() in built_in_names() and ontology != _built_in(path.stem.lower()):
+        raise KgpopError(f"{path} would be taken for the built-in ontology of that name; rename it")
+    return ontology
+
+
+def load_ontologies(sources: OntologySources) -> list[Ontology]:
+    single = isinstance(sources, str | PathLike | Ontology)
+    found: dict[str, Ontology] = {}
+    for ontology in map(load_ontology, [sources] if single else sources):  # type: ignore[arg-type]
+        if found.setdefault(ontology.name, ontology) != ontology:
+            raise KgpopError(f"two ontologies are named {ontology.name}; rename one of the files")
+    return list(found.values())
+
+
+def show(*sources: OntologySource) -> list[Query]:
+    """The class-property queries of the given ontologies, by default the built-in ones."""
+    return [
+        query
+        for ontology in load_ontologies(sources or built_in_names())
+        for query in ontology.queries()
+    ]
+
+
+def looked_for(text: Labelled, ontologies: Sequence[Ontology]) -> list[Ontology]:
+    """Those of `ontologies` that a text names; if it names none, those that its labels use."""
+    if text.ontologies:
+        return [ontology for ontology in ontologies if ontology.name in text.ontologies]
+    used = [o for o in ontologies if any(m.event_class in o.classes for m in text.mentions)]
+    return used or list(ontologies)
+
+
+@cache
+def _built_in(name: str) -> Ontology:
+    return from_turtle(name, read_text(ONTOLOGIES / f"{name}.ttl"))

@@ -1,0 +1,169 @@
+"""A short YAML codebook to Turtle, so that every ontology is read the same way."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+import pyoxigraph as ox
+import yaml
+
+from kgpop.errors import KgpopError
+from kgpop.events import AGENT, PATIENT
+from kgpop.namespaces import CODEBOOK, KG, PREFIXES, expand
+from kgpop.ontology.model import Range
+from kgpop.ontology.turtle import RANGE_IRIS
+
+_CLASS_KEYS = ("name", "definition", "keywords", "properties", "symmetric")
+_PROPERTY_KEYS = ("name", "definition", "range")
+DYADIC_RANGES = {AGENT: Range.ACTOR, PATIENT: Range.ACTOR, "place": Range.PLACE, "time": Range.DATE}
+_USUAL_RANGES = DYADIC_RANGES | {
+    "date": Range.DATE,
+    "start": Range.DATE,
+    "end": Range.DATE,
+    "location": Range.PLACE,
+    "country": Range.COUNTRY,
+}
+
+_Statement = tuple[ox.NamedNode, str, ox.NamedNode | ox.Literal]
+
+
+@dataclass(frozen=True, slots=True)
+class PropertyEntry:
+    name: str
+    range: Range | None = None
+    definition: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ClassEntry:
+    name: str
+    properties: tuple[PropertyEntry, ...]
+    definition: str | None = None
+    keywords: tuple[str, ...] = ()
+    symmetric: bool = False
+
+
+def parse_codebook(text: str) -> list[ClassEntry]:
+    try:
+        # The base loader keeps "NO" and "010" as the names that they are.
+        entries = yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise KgpopError(f"not valid YAML: {error}") from error
+    if not isinstance(entries, list) or not entries:
+        raise KgpopError('a codebook is a list of classes, each starting with "- name:"')
+    classes = [_class_entry(entry, f"class {n}") for n, entry in enumerate(entries, 1)]
+    names = [entry.name for entry in classes]
+    if repeated := sorted({name for name in names if names.count(name) > 1}):
+        raise KgpopError(f"more than one class is named {', '.join(repeated)}")
+    return classes
+
+
+def to_turtle(name: str, classes: list[ClassEntry]) -> str:
+    triples = [
+        ox.Triple(subject, _curie(predicate), value)
+        for subject, predicate, value in dict.fromkeys(_statements(name, classes))
+    ]
+    turtle = ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=PREFIXES)
+    return (turtle or b"").decode()
+
+
+def _fields(entry: Any, keys: tuple[str, ...], where: str) -> dict[str, Any]:
+    if not isinstance(entry, dict):
+        raise KgpopError(f'{where} needs "name:" and its other fields, one a line')
+    fields = {key.lower(): value for key, value in entry.items() if value != ""}
+    if unknown := sorted(set(fields) - set(keys)):
+        raise KgpopError(f"{where} has the unknown field {unknown[0]!r}; known: {', '.join(keys)}")
+    if "name" not in fields:
+        raise KgpopError(f'{where} has no "name"')
+    for key in fields.keys() - {"keywords", "properties"}:
+        if not isinstance(fields[key], str):
+            raise KgpopError(f'{where}: "{key}" must be text')
+        fields[key] = fields[key].strip()
+    return fields
+
+
+def _items(fields: dict[str, Any], key: str, where: str) -> list[Any]:
+    items = fields.get(key, [])
+    if isinstance(items, str):
+        return [item for item in re.split(r"\s*[,;]\s*", items.strip()) if item]
+    if not isinstance(items, list):
+        raise KgpopError(f'{where}: "{key}" must be a list')
+    return items
+
+
+def _class_entry(entry: Any, where: str) -> ClassEntry:
+    fields = _fields(entry, _CLASS_KEYS, where)
+    where = f"class {fields['name']}"
+    if "definition" not in fields:
+        raise KgpopError(f'{where} has no "definition"')
+    keywords = _items(fields, "keywords", where)
+    if not all(isinstance(keyword, str) for keyword in keywords):
+        raise KgpopError(f'{where}: "keywords" must be a list of words')
+    symmetric = fields.get("symmetric", "false").lower()
+    if symmetric not in ("true", "yes", "false", "no"):
+        raise KgpopError(f'{where}: "symmetric" must be true or false')
+    properties = _items(fields, "properties", where) or [AGENT, PATIENT]
+    return ClassEntry(
+        fields["name"],
+        tuple(_property_entry(entry, f"a property of {where}") for entry in properties),
+        fields["definition"],
+        tuple(keywords),
+        symmetric in ("true", "yes"),
+    )
+
+
+def _property_entry(entry: Any, where: str) -> PropertyEntry:
+    fields = _fields({"name": entry} if isinstance(entry, str) else entry, _PROPERTY_KEYS, where)
+    kind = fields.get("range", "").lower()
+    if kind and kind not in set(Range):
+        raise KgpopError(f"{where} has the range {kind!r}; known: {', '.join(Range)}")
+    return PropertyEntry(fields["name"], Range(kind) if kind else None, fields.get("definition"))
+
+
+def _curie(curie: str) -> ox.NamedNode:
+    return ox.NamedNode(expand(curie) or curie)
+
+
+def _term(codebook: str, name: str, separator: str) -> ox.NamedNode:
+    known = expand(quote(name, safe=":"))
+    return ox.NamedNode(known or f"{CODEBOOK}{quote(codebook)}{separator}{quote(name, safe='')}")
+
+
+def _statements(codebook: str, classes: list[ClassEntry]) -> Iterator[_Statement]:
+    ranges = _ranges(classes)
+    for entry in classes:
+        node = _term(codebook, entry.name, ":")
+        yield node, "rdf:type", _curie("owl:Class")
+        yield from _described(node, entry)
+        for keyword in entry.keywords:
+            yield node, "skos:altLabel", ox.Literal(keyword)
+        if entry.symmetric:
+            yield node, "kg:symmetric", ox.Literal(True)
+        for prop in entry.properties:
+            kind = ranges.get(prop.name) or _USUAL_RANGES.get(prop.name, Range.ENTITY)
+            if DYADIC_RANGES.get(prop.name) is kind:
+                term = ox.NamedNode(KG + prop.name)
+            else:
+                term = _term(codebook, prop.name, ":property:")
+            yield from _described(term, prop)
+            yield term, "schema:domainIncludes", node
+            yield term, "rdfs:range", ox.NamedNode(RANGE_IRIS[kind][0])
+            if kind is Range.DATE and prop.name in _USUAL_RANGES:
+                yield term, "kg:marks", ox.Literal(prop.name.replace("date", "time"))
+
+
+def _described(node: ox.NamedNode, entry: ClassEntry | PropertyEntry) -> Iterator[_Statement]:
+    yield node, "kg:name", ox.Literal(entry.name)
+    yield node, "rdfs:label", ox.Literal(entry.name, language="en")
+    if entry.definition:
+        yield node, "skos:definition", ox.Literal(entry.definition, language="en")
+
+
+def _ranges(classes: list[ClassEntry]) -> dict[str, Range]:
+    ranges: dict[str, Range] = {}
+    for prop in (prop for entry in classes for prop in entry.properties):
+        if prop.range and ranges.setdefault(prop.name, prop.range) is not prop.range:
+            raise KgpopError(f"property {prop.name} is both {ranges[prop.name]} and {prop.range}")
+    return ranges
