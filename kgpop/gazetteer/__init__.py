@@ -1,0 +1,111 @@
+"""Finds the words in a text that tell a country."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kgpop.gazetteer.names import WORD, fold
+from kgpop.gazetteer.tables import (
+    INTERNATIONAL,
+    Entry,
+    Kind,
+    countries,
+    countries_by_code,
+    index,
+    organisations,
+)
+
+__all__ = [
+    "INTERNATIONAL",
+    "Entry",
+    "Kind",
+    "Name",
+    "countries",
+    "countries_by_code",
+    "find_names",
+    "organisations",
+]
+
+_BETWEEN_WORDS = re.compile(r"[\s\-‐‑–'’.]+")
+_CONTEXT = 300
+# Words that tell the country from the American state when no town of either is named.
+_SIGNS = {
+    ("georgia", "USA"): re.compile(
+        r"(?i:\b(?:governor|gov\.|county|sheriff|senator|senate|sen\.|rep\.|republicans?|"
+        r"democrats?|congress\w*|district attorney|grand jury|state of georgia|"
+        r"georgia(?:['’]s)? (?:state|secretary of state|bureau)|"
+        r"georgia,\s+(?:the )?(?:united states|u\.?s\b)))"
+    ),
+    ("georgia", "GEO"): re.compile(r"\b(?:Russia|Georgian|NATO|(?i:prime minister|parliament))"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    start: int
+    end: int
+    entry: Entry
+
+
+@dataclass(frozen=True, slots=True)
+class _Match:
+    start: int
+    end: int
+    key: str
+    meanings: tuple[Entry, ...]
+
+
+def find_names(text: str) -> list[Name]:
+    """The longest known names in `text`, in order, each with the meaning its neighbours suggest."""
+    matches = list(_matches(text))
+    return [
+        Name(match.start, match.end, _choose(match, matches[max(0, n - 8) : n + 9], text))
+        for n, match in enumerate(matches)
+    ]
+
+
+def _matches(text: str) -> Iterator[_Match]:
+    entries = index()
+    caseless = text.islower()
+    words = list(WORD.finditer(text))
+    resume = 0
+    for first, word in enumerate(words):
+        written = word[0]
+        if first < resume or (written[0].islower() and not caseless and written != "al"):
+            continue
+        best = None
+        acronym = written.replace(".", "")
+        if caseless and acronym != written:
+            acronym = acronym.upper()
+        if acronym.isupper() and entries.get(acronym):
+            best, resume = _Match(*word.span(), acronym, entries[acronym]), first + 1
+        key, last = fold(written), first
+        while (meanings := entries.get(key)) is not None:
+            if meanings:
+                best, resume = _Match(word.start(), words[last].end(), key, meanings), last + 1
+            last += 1
+            if last == len(words):
+                break
+            if not _BETWEEN_WORDS.fullmatch(text, words[last - 1].end(), words[last].start()):
+                break
+            key = f"{key} {fold(words[last][0])}"
+        if best:
+            yield best
+
+
+def _choose(match: _Match, neighbours: list[_Match], text: str) -> Entry:
+    if len(match.meanings) == 1:
+        return match.meanings[0]
+    around = text[max(0, match.start - _CONTEXT) : match.end + _CONTEXT]
+
+    def support(entry: Entry) -> float:
+        signs = _SIGNS.get((match.key, entry.country))
+        # "The US sanctions Georgia" names the US, yet only a town or state would put Georgia in it.
+        kinds = {Kind.PLACE} if entry.kind is Kind.LANDMARK else set(Kind)
+        return (1.5 if signs and signs.search(around) else 0) + sum(
+            other.meanings[0].country == entry.country and other.meanings[0].kind in kinds
+            for other in neighbours
+            if other.key != match.key
+        )
+
+    return max(match.meanings, key=support)
