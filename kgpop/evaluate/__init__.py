@@ -1,0 +1,94 @@
+"""Scoring predictions against gold labels."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kgpop.errors import KgpopError
+from kgpop.evaluate.measures import GoldPair, Measure, score_mentions, score_pairs
+from kgpop.events import AGENT, PATIENT, Document, Labelled, Mention
+from kgpop.ontology import Ontology, looked_for
+from kgpop.read import Inputs, Reader, Record, require_all
+
+Scores = dict[str, dict[str, Measure]]
+"""By ontology, then by measure."""
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    labelled: Labelled
+    pairs: Sequence[GoldPair] | None = None
+    """For gold that lists acceptable strings for agent and patient, and no offsets."""
+
+
+def read_gold(inputs: Inputs) -> list[Gold]:
+    return require_all(Reader(inputs).parse(_gold))
+
+
+def _gold(record: Record, document: Document) -> Gold:
+    events = record.fields.get("events")
+    if not (
+        isinstance(events, list)
+        and events
+        and all(isinstance(e, dict) and AGENT in e for e in events)
+    ):
+        return Gold(Labelled.from_json(dict(record.fields), document))
+    pairs = []
+    for event in events:
+        sides = [event.get(side) for side in (AGENT, PATIENT)]
+        if "class" not in event or not all(isinstance(side, list) for side in sides):
+            raise KgpopError('a pair needs "class", and lists of strings as "agent" and "patient"')
+        if all(sides):
+            pairs.append(GoldPair(str(event["class"]), *(tuple(map(str, side)) for side in sides)))
+    return Gold(Labelled(document), pairs)
+
+
+def align(gold: Sequence[Gold], predicted: Sequence[Labelled]) -> list[Sequence[Mention]]:
+    """Each gold text's predicted mentions, found by the text itself, so order does not matter."""
+    by_text: dict[str, deque[Labelled]] = defaultdict(deque)
+    for text in predicted:
+        by_text[text.document.text].append(text)
+    aligned: list[Sequence[Mention]] = []
+    for document in (item.labelled.document for item in gold):
+        candidates = by_text[document.text]
+        if not candidates:
+            raise KgpopError(f"the predictions have no line with the text of {document.id}")
+        aligned.append(
+            next((c for c in candidates if c.document.id == document.id), candidates[0]).mentions
+        )
+    return aligned
+
+
+def score(
+    gold: Sequence[Gold], predicted: Sequence[Sequence[Mention]], ontologies: Sequence[Ontology]
+) -> Scores:
+    # Gold that names no ontology was labelled for those that the whole file uses.
+    classes = {mention.event_class for item in gold for mention in item.labelled.mentions}
+    used = [o for o in ontologies if classes & o.classes.keys()]
+    labels = {pair.label for item in gold for pair in item.pairs or ()}
+    scores = {}
+    for ontology in ontologies:
+        texts = [
+            (item.labelled.mentions, mentions)
+            for item, mentions in zip(gold, predicted, strict=True)
+            if item.pairs is None
+            and (
+                ontology in looked_for(item.labelled, ontologies)
+                if item.labelled.ontologies
+                else ontology in used
+            )
+        ]
+        measures = score_mentions(ontology, texts)
+        if labels & {name for c in ontology.classes.values() for name in (c.id, c.category)}:
+            measures |= score_pairs(
+                ontology, [(g.pairs, m) for g, m in zip(gold, predicted, strict=True) if g.pairs]
+            )
+        if measures:
+            scores[ontology.name] = measures
+    if not scores:
+        names = " or ".join(ontology.name for ontology in ontologies)
+        raise KgpopError(
+            f"the gold labels hold no event of {names}. Give their ontology with "
+            "--ontology, or its --model."
+        )
+    return scores

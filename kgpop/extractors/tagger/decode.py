@@ -1,0 +1,235 @@
+"""A network's scores to mentions. Training and the int8 model share this code."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
+
+from kgpop.events import MODALITIES, Mention, Span, Value
+from kgpop.extractors.tagger.labels import ALLEGED, BEGINS, INSIDE, Labels, country_tokens
+from kgpop.extractors.tagger.windows import Floats, Ints, Window
+from kgpop.gazetteer import find_names
+from kgpop.ontology import Ontology, Range
+
+# An event's score may be spread over its words, so weaker anchors count toward their neighbour.
+_CANDIDATE_SHARE = 0.25
+_CONTEXT = 400
+
+
+class Network(Protocol):
+    def encode(self, ids: Ints, shapes: Ints) -> Sequence[Floats]:
+        """Token states, and each token's logit as an anchor of each ontology."""
+
+    def read_events(self, states: Floats, anchors: Ints, heads: Ints) -> Sequence[Floats]:
+        """For one anchor a row: logits of classes, several classes, modalities and slot tags."""
+
+    def read_actors(self, states: Floats, firsts: Ints, lasts: Ints) -> Sequence[Floats]:
+        """For one span a row: logits of roles, of countries, and of tokens that tell one."""
+
+
+@dataclass(slots=True)
+class _Event:
+    row: int
+    head: int
+    classes: list[str]
+    tokens: tuple[int, int]
+    modality: str
+    confidence: float
+    values: list[tuple[str, int, int, bool]] = field(default_factory=list)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    probabilities: Floats = (0.5 + 0.5 * np.tanh(logits / 2)).astype(np.float32, copy=False)
+    return probabilities
+
+
+def softmax(logits: Floats) -> Floats:
+    weights = np.exp(logits - logits.max(-1, keepdims=True))
+    probabilities: Floats = weights / weights.sum(-1, keepdims=True)
+    return probabilities
+
+
+class Decoder:
+    """Finds the mentions of `ontologies`, which are keyed by the head that answers them."""
+
+    def __init__(
+        self, network: Network, labels: Labels, ontologies: Sequence[tuple[int, Ontology]]
+    ):
+        self._network = network
+        self._labels = labels
+        self._ontologies = dict(ontologies)
+        self._countries = {code: number for number, code in enumerate(labels.countries)}
+        self._same_category = {
+            head: _same_category(labels.heads[head].classes, ontology)
+            for head, ontology in ontologies
+        }
+
+    def decode(self, windows: Sequence[Window]) -> list[list[Mention]]:
+        """The mentions in each of `windows`, which all have one length."""
+        states, anchor_logits = self._network.encode(
+            np.stack([window.ids for window in windows]),
+            np.stack([window.shapes for window in windows]),
+        )
+        events = list(self._events(windows, states, sigmoid(anchor_logits)))
+        actors = self._actors(windows, states, events)
+        mentions: list[list[Mention]] = [[] for _ in windows]
+        for event in events:
+            mentions[event.row].extend(self._mentions(event, windows[event.row], actors))
+        return mentions
+
+    def _events(
+        self, windows: Sequence[Window], states: Floats, scores: Floats
+    ) -> Iterator[_Event]:
+        words = np.stack([window.heads for window in windows])
+        floors = np.full(len(self._labels.heads), np.inf)
+        for head in self._ontologies:
+            floors[head] = self._labels.heads[head].thresholds.event * _CANDIDATE_SHARE
+        starts_word = words == np.arange(words.shape[1])
+        starts_word[:, [0, -1]] = False
+        rows, anchors, heads = np.nonzero((scores > floors) & starts_word[:, :, None])
+        if not len(rows):
+            return
+        classes, several, modalities, tags = self._network.read_events(states[rows], anchors, heads)
+        # Every token of a word takes the tags of its first.
+        tags = sigmoid(np.take_along_axis(tags, words[rows][:, :, None, None], axis=1))
+        tags[:, [0, -1]] = 0
+        tags[..., BEGINS] *= starts_word[rows][:, :, None]
+
+        candidates = defaultdict(list)
+        confidences = scores[rows, anchors, heads]
+        for index in np.argsort(-confidences, kind="stable").tolist():
+            candidates[int(rows[index]), int(heads[index])].append(index)
+        for (row, head), waiting in candidates.items():
+            labels, slots = self._labels.heads[head], self._labels.slot_range(head)
+            while waiting:
+                best = waiting[0]
+                first, last = _around(tags[best, :, slots.start], int(anchors[best]), words[row])
+                group = [index for index in waiting if first <= anchors[index] <= last]
+                waiting = [index for index in waiting if index not in group]
+                confidence = min(1.0, float(confidences[group].sum()))
+                if confidence < labels.thresholds.event or anchors[best] not in windows[row].own:
+                    continue
+                chances = softmax(classes[best, self._labels.class_range(head)])
+                event = _Event(
+                    row,
+                    head,
+                    self._classes(head, chances, several[best] > 0),
+                    (first, last),
+                    max(labels.modalities, key=lambda m: modalities[best, MODALITIES.index(m)]),
+                    confidence,
+                )
+                event.values.extend(
+                    _values(tags[best, :, slots], labels.slots, labels.thresholds.value)
+                )
+                yield event
+
+    def _classes(self, head: int, chances: Floats, several: bool) -> list[str]:
+        names = self._labels.heads[head].classes
+        if several:
+            chosen = np.flatnonzero(chances >= chances.max() / 3).tolist()
+        else:  # the likeliest category, then the likeliest class in it
+            same = self._same_category[head]
+            chosen = [int((chances * same[(same @ chances).argmax()]).argmax())]
+        return [names[index] for index in chosen if names[index] in self._ontologies[head].classes]
+
+    def _actors(
+        self, windows: Sequence[Window], states: Floats, events: list[_Event]
+    ) -> dict[tuple[int, int, int], tuple[str | None, str | None]]:
+        """The country and role of each actor's span."""
+        spans = {
+            (event.row, first, last): self._labels.heads[event.head].thresholds.country
+            for event in events
+            for slot, first, last, _ in event.values
+            if self._is_actor(event.head, slot)
+        }
+        if not spans or not self._labels.roles:
+            return {}
+        rows, firsts, lasts = np.array(list(spans)).T.copy()
+        roles, direct, pointed = self._network.read_actors(states[rows], firsts, lasts)
+        told_by_row = {row: self._told(windows[row]) for row in set(rows.tolist())}
+        told = np.stack([told_by_row[row] for row in rows.tolist()])
+        # A country is either recalled outright or copied from a word that tells it.
+        chances = softmax(np.hstack([direct, np.where(told > 0, pointed, -np.inf)]))
+        countries = chances[:, : direct.shape[1]].copy()
+        np.add.at(countries, (np.arange(len(rows))[:, None], told), chances[:, direct.shape[1] :])
+        best = 1 + countries[:, 1:].argmax(1)
+        return {
+            span: (
+                self._labels.countries[best[n]] if countries[n, best[n]] >= threshold else None,
+                self._labels.roles[roles[n].argmax()] or None,
+            )
+            for n, (span, threshold) in enumerate(spans.items())
+        }
+
+    def _told(self, window: Window) -> Ints:
+        start = max(0, int(window.starts[1]) - _CONTEXT)
+        names = find_names(window.sentence.text[start : int(window.word_ends[-2]) + _CONTEXT])
+        if start:
+            names = [
+                replace(name, start=name.start + start, end=name.end + start) for name in names
+            ]
+        return country_tokens(window, names, self._countries)
+
+    def _is_actor(self, head: int, slot: str) -> bool:
+        known = self._ontologies[head].properties.get(slot)
+        return known is not None and known.range is Range.ACTOR
+
+    def _mentions(
+        self,
+        event: _Event,
+        window: Window,
+        actors: dict[tuple[int, int, int], tuple[str | None, str | None]],
+    ) -> Iterator[Mention]:
+        values = []
+        for slot, first, last, alleged in event.values:
+            span = window.span(first, last)
+            found = (
+                actors.get((event.row, first, last)) if self._is_actor(event.head, slot) else None
+            )
+            country, role = found or (None, None)
+            if _has_words(span):
+                modality = "alleged" if alleged else None
+                values.append(Value(slot, span, modality, country=country, role=role))
+        span = window.span(*event.tokens)
+        for class_id in event.classes if _has_words(span) else ():
+            allowed = self._ontologies[event.head].classes[class_id].properties
+            yield Mention(
+                class_id,
+                span,
+                tuple(value for value in values if value.property in allowed),
+                event.modality,
+                round(event.confidence, 3),
+            )
+
+
+def _has_words(span: Span) -> bool:
+    return any(map(str.isalnum, span.text))
+
+
+def _same_category(classes: list[str], ontology: Ontology) -> Floats:
+    known = ontology.classes
+    groups = np.array([(name in known and known[name].category) or name for name in classes])
+    same: Floats = (groups[:, None] == groups).astype(np.float32)
+    return same
+
+
+def _around(tags: Floats, anchor: int, words: Ints) -> tuple[int, int]:
+    """The run of tokens inside the mention that holds the anchor."""
+    outside = np.flatnonzero((tags[:, INSIDE] < 0.5) & (words != anchor))
+    after = np.searchsorted(outside, anchor)
+    return int(outside[after - 1]) + 1, int(outside[after]) - 1
+
+
+def _values(
+    tags: Floats, slots: list[str], threshold: float
+) -> Iterator[tuple[str, int, int, bool]]:
+    inside = threshold < tags[:, 1:, INSIDE].T
+    continues = inside[:, 1:] & inside[:, :-1] & (tags[1:, 1:, BEGINS].T < 0.5)
+    filled, firsts = np.nonzero(inside[:, 1:] & ~continues)
+    _, lasts = np.nonzero(inside[:, :-1] & ~continues)
+    for slot, first, last in zip(
+        (filled + 1).tolist(), (firsts + 1).tolist(), lasts.tolist(), strict=True
+    ):
+        yield slots[slot], first, last, bool(tags[first, slot, ALLEGED] > 0.5)

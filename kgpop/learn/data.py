@@ -1,0 +1,60 @@
+"""The labelled texts of a training run."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kgpop.errors import KgpopError
+from kgpop.events import Labelled
+from kgpop.learn.examples import mentions_of
+from kgpop.ontology import Ontology, looked_for
+
+_HELD_BACK = 0.08
+
+
+def assign(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> list[Labelled]:
+    """The texts labelled for any of `ontologies`, each naming just those."""
+    assigned = []
+    for text in data:
+        names = tuple(ontology.name for ontology in looked_for(text, ontologies))
+        others = set(text.ontologies) - set(names)
+        known = {class_id for o in ontologies if o.name in names for class_id in o.classes}
+        for mention in () if others else text.mentions:
+            if mention.event_class not in known:
+                raise KgpopError(
+                    f"text {text.document.id} has the class {mention.event_class}, "
+                    f"which is not in {' or '.join(names or [o.name for o in ontologies])}"
+                )
+        if names:
+            assigned.append(replace(text, ontologies=names))
+    return assigned
+
+
+def require_events(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> None:
+    if not ontologies:
+        raise KgpopError("the labelled data holds no event to learn from")
+    for ontology in ontologies:
+        if not any(mentions_of(text, ontology) for text in data):
+            raise KgpopError(f"the labelled data holds no event of the ontology {ontology.name}")
+
+
+def hold_back(data: Sequence[Labelled], seed: int) -> tuple[list[Labelled], list[Labelled]]:
+    """Training and development parts; copies of one text stay together."""
+
+    def order(text: str) -> bytes:
+        return hashlib.sha256(f"{seed} {text}".encode()).digest()
+
+    groups = defaultdict(set)
+    for text in data:
+        groups[text.ontologies, bool(text.mentions)].add(text.document.text)
+    held = {
+        text
+        for texts in groups.values()
+        for text in sorted(texts, key=order)[
+            : min(len(texts) - 1, 500, round(_HELD_BACK * len(texts)) or 1)
+        ]
+    }
+    return [t for t in data if t.document.text not in held], [
+        t for t in data if t.document.text in held
+    ]

@@ -1,0 +1,20 @@
+"""The settings of a training run."""
+
+from dataclasses import dataclass
+
+from kgpop.errors import KgpopError
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    encoder: str = "intfloat/e5-small-v2"
+    epochs: int = 8
+    batch_size: int = 16
+    learning_rate: float = 2e-4
+    patience: int = 4
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "batch_size", "learning_rate", "patience"):
+            if not getattr(self, name) > 0:
+                raise KgpopError(f"--{name.replace('_', '-')} must be above 0")

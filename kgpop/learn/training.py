@@ -1,0 +1,152 @@
+"""From labelled texts to a model folder."""
+
+import hashlib
+import json
+import random
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from kgpop.errors import KgpopError
+from kgpop.evaluate import Scores
+from kgpop.events import Labelled
+from kgpop.extractors.tagger.decode import Decoder
+from kgpop.extractors.tagger.model import MANIFEST, load_model, save_manifest
+from kgpop.extractors.tagger.tagger import Tagger
+from kgpop.extractors.tagger.windows import WINDOW, prepare_tokenizer
+from kgpop.files import StrPath, read_text
+from kgpop.inferred import ontologies_of
+from kgpop.learn.card import model_card
+from kgpop.learn.data import assign, hold_back, require_events
+from kgpop.learn.examples import Examples, choose_labels
+from kgpop.learn.fit import Fit
+from kgpop.learn.network import TaggerNetwork
+from kgpop.learn.quantise import export_graphs
+from kgpop.learn.settings import Settings
+from kgpop.learn.tune import mean_f1, score, tune_thresholds
+from kgpop.ontology import Ontology
+from kgpop.progress import Progress
+from kgpop.read import Inputs, Reader, require_all
+
+_CALIBRATION_TEXTS = 600
+
+
+def train_tagger(
+    labelled: Inputs,
+    out: Path,
+    *,
+    dev: Inputs,
+    ontologies: Sequence[Ontology],
+    settings: Settings,
+    device: str,
+    about: StrPath | None,
+    overwrite: bool,
+    progress: Progress,
+) -> Scores:
+    out = out.resolve()
+    _check_target(out, overwrite)
+    description = read_text(about).strip() if about else None
+    data = require_all(Reader(labelled).labelled())
+    ontologies = ontologies or ontologies_of(data)
+    data = assign(data, ontologies)
+    if dev:
+        training, development = data, assign(require_all(Reader(dev).labelled()), ontologies)
+    else:
+        training, development = hold_back(data, settings.seed)
+    require_events(training, ontologies)
+    if not any(text.mentions for text in development):
+        raise KgpopError(
+            "too few labelled events to hold any back for development; label more, or give --dev"
+        )
+
+    torch.manual_seed(settings.seed)
+    labels = choose_labels(training, ontologies)
+    transformer, pretrained = _load_encoder(settings.encoder)
+    tokenizer = prepare_tokenizer(pretrained.backend_tokenizer)
+    network = TaggerNetwork(transformer, labels, ontologies).to(_device(device))
+    tagger = Tagger(
+        tokenizer, Decoder(network, labels, list(enumerate(ontologies))), ontologies, {}
+    )
+    work = out.with_name(f"{out.name}.training")
+    checkpoint = work / f"{_fingerprint(settings, training, development)}.checkpoint"
+    progress.note(
+        f"Training on {len(training):,} texts, with {len(development):,} for development, "
+        f"on {network.device}."
+    )
+    fit = Fit(network, tokenizer, pretrained.mask_token_id, labels, ontologies, training, settings)
+    epochs = fit.run(lambda: mean_f1(*score(tagger, development).values()), checkpoint, progress)
+
+    progress.update(1.0, "quantising and tuning thresholds")
+    folder = work / "model"
+    folder.mkdir(exist_ok=True)
+    sample = random.Random(settings.seed).sample(training, min(len(training), _CALIBRATION_TEXTS))
+    examples = Examples(tokenizer, labels, ontologies)
+    windows = [example.window for text in sample for example in examples.of(text)]
+    export_graphs(network, windows[: 2 * _CALIBRATION_TEXTS], folder)
+    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    transformer.config.to_json_file(folder / "encoder.json")
+    save_manifest(folder, labels, ontologies)
+    model = tune_thresholds(load_model(folder), development)
+    save_manifest(folder, model.labels, ontologies)
+    scores = score(model.tagger(), development)
+    card = model_card(model, settings, (training, development), epochs, scores, description)
+    (folder / "README.md").write_text(card, encoding="utf-8")
+
+    if out.exists():
+        shutil.rmtree(work / "replaced", ignore_errors=True)
+        out.rename(work / "replaced")
+    folder.rename(out)
+    shutil.rmtree(work)
+    return scores
+
+
+def _check_target(out: Path, overwrite: bool) -> None:
+    if (out / MANIFEST).is_file():
+        if not overwrite:
+            raise KgpopError(
+                f"{out} already holds a model. Choose another --out, or pass --overwrite."
+            )
+    elif out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise KgpopError(f"{out} exists and is not a model. Choose another --out.")
+
+
+def _device(name: str) -> torch.device:
+    if name not in ("auto", "cpu", "cuda"):
+        raise KgpopError("--device must be auto, cpu or cuda")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise KgpopError("torch finds no CUDA device here. Use --device cpu.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def _load_encoder(name: str) -> tuple[Any, Any]:
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config.attention_probs_dropout_prob = 0.0
+        # On a CPU, plain attention trains a third faster than the fused kernel.
+        transformer = transformers.AutoModel.from_pretrained(
+            name,
+            config=config,
+            attn_implementation="eager",
+            dtype=torch.float32,
+            trust_remote_code=False,
+        )
+    except (OSError, ValueError) as error:
+        raise KgpopError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+    long_enough = getattr(config, "max_position_embeddings", 512) >= WINDOW + 4
+    if tokenizer.mask_token_id is None or len(tokenizer("")["input_ids"]) != 2 or not long_enough:
+        raise KgpopError(f"{name} is not a BERT-like encoder that reads {WINDOW + 4} tokens")
+    return transformer, tokenizer
+
+
+def _fingerprint(settings: Settings, *parts: Sequence[Labelled]) -> str:
+    """A checkpoint resumes only the run that made it."""
+    described = [asdict(settings), *([text.to_json() for text in part] for part in parts)]
+    return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:16]
