@@ -1,0 +1,1 @@
+"""Triples, validation, the store and its exports. Knows no model."""

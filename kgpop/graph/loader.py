@@ -1,0 +1,133 @@
+"""Labelled documents into a store: triples, validation, one transaction a batch."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from kgpop.errors import KgpopError
+from kgpop.events import Document, Labelled, Mention, Span
+from kgpop.files import StrPath
+from kgpop.graph.admission import Draft, admit
+from kgpop.graph.events import makes_event
+from kgpop.graph.mentions import document_term, now, run_triples
+from kgpop.graph.shapes import all_shapes, schema_of
+from kgpop.graph.store import Writer
+from kgpop.graph.terms import PROV, RDFS, describe, node
+from kgpop.graph.validation import make_validator
+from kgpop.ontology import Ontology
+from kgpop.summary import Summary
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A document, the ontologies that it was read for, and where to quote each mention from."""
+
+    labelled: Labelled
+    ontologies: Sequence[Ontology]
+    quote: Callable[[Mention], Span]
+
+
+class Loader:
+    def __init__(self, writer: Writer, shapes: Sequence[StrPath], summary: Summary) -> None:
+        self._writer = writer
+        self._base = writer.store.base
+        self._shapes = shapes
+        self._summary = summary
+        self._started = now()
+        self._runs: dict[str, tuple[str, str]] = {}
+        self._used_runs: set[str] = set()
+        self._registered: dict[str, Ontology] = {}
+
+    def use(self, ontologies: Sequence[Ontology]) -> None:
+        """Register ontologies before their first batch, and compile the shapes for them."""
+        if new := [ontology for ontology in ontologies if ontology.name not in self._registered]:
+            schema = schema_of([*self._writer.store.ontologies(), *new])
+            self._validate = make_validator(all_shapes(schema, self._shapes))
+            # SHACL follows only the subclass links that are in the data.
+            links = schema.quads_for_pattern(None, node(RDFS.subClassOf), None)
+            self._subclass_links = "".join(f"{link.triple} .\n" for link in links)
+            self._writer.register(new)
+            self._registered |= {ontology.name: ontology for ontology in new}
+
+    def missing(self, document: Document, ontologies: Sequence[Ontology]) -> list[Ontology]:
+        """Those of `ontologies` that the document has not been read for."""
+        term = document_term(document, self._base)
+        return [
+            ontology for ontology in ontologies if not self._writer.is_done(term, ontology.name)
+        ]
+
+    def load(self, readings: Sequence[Reading]) -> None:
+        if not readings:
+            return
+        self.use(list({o.name: o for reading in readings for o in reading.ontologies}.values()))
+        claimed: set[tuple[str, str]] = set()
+        drafts = [self._draft(reading, claimed) for reading in readings]
+        runs = {draft.run for draft in drafts if draft.read_for}
+        described = {term: triples for term, triples in self._runs.values() if term in runs}
+        background = self._subclass_links + "".join(described.values())
+        triples, unowned = admit(drafts, background, self._validate)
+        if unowned:
+            raise KgpopError(f"the shapes reject a node that belongs to no document: {unowned[0]}")
+        pieces, fresh_runs = (
+            [triples],
+            {draft.run for draft in drafts if draft.read_for and draft.admitted},
+        )
+        for draft in drafts:
+            for term, rejection in draft.rejection_triples():
+                if not self._writer.has(term):
+                    pieces.append(rejection)
+                    fresh_runs.add(draft.run)
+        pieces += [described.get(run, "") for run in fresh_runs - self._used_runs]
+        self._writer.commit(
+            "".join(pieces), [(d.term, d.document.text) for d in drafts if d.read_for]
+        )
+        self._used_runs |= fresh_runs
+        for draft in drafts:
+            self._count(draft)
+
+    def finish(self) -> None:
+        """A run with no end time was stopped before its input ended."""
+        if self._used_runs:
+            self._writer.commit(
+                "".join(describe(run, [(PROV.endedAtTime, now())]) for run in self._used_runs)
+            )
+
+    def _draft(self, reading: Reading, claimed: set[tuple[str, str]]) -> Draft:
+        labelled = reading.labelled
+        term = document_term(labelled.document, self._base)
+        wanted = [
+            o.name
+            for o in reading.ontologies
+            if (term, o.name) not in claimed and not self._writer.is_done(term, o.name)
+        ]
+        claimed.update((term, name) for name in wanted)
+        key = json.dumps(labelled.run, sort_keys=True)
+        if key not in self._runs:
+            self._runs[key] = run_triples(labelled.run, self._started, self._base)
+        draft = Draft(labelled.document, term, self._base, self._runs[key][0], wanted)
+        for mention in labelled.mentions if wanted else ():
+            ontology = next(
+                (o for o in reading.ontologies if mention.event_class in o.classes), None
+            )
+            if ontology is None or ontology.name in wanted:
+                draft.add(mention, ontology, reading.quote(mention))
+        if draft.records and self._writer.has(term):  # two ontologies may share a class
+            draft.records = [
+                record for record in draft.records if not self._writer.has(record.node)
+            ]
+        return draft
+
+    def _count(self, draft: Draft) -> None:
+        summary = self._summary
+        summary.documents += bool(draft.read_for) and draft.admitted
+        summary.already_stored += not draft.read_for
+        summary.undated += bool(draft.read_for) and draft.document.date is None
+        summary.rejected.update(rejection.reason for rejection in draft.rejections)
+        for record in draft.records:
+            if makes_event(record):
+                summary.events[record.ontology.name] += 1
+                summary.kinds[
+                    record.ontology.name, record.event_class.category or record.event_class.label
+                ] += 1
+            else:
+                summary.mentions_only[record.mention.modality] += 1
