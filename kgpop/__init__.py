@@ -1,0 +1,56 @@
+"""kgpop reads text and fills an RDF graph with the events it reports."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from kgpop.errors import KgpopError
+from kgpop.resources import VERSION
+
+if TYPE_CHECKING:
+    from kgpop import ontology
+    from kgpop.api import (
+        eval,
+        export,
+        extract,
+        load,
+        populate,
+        query,
+        rdflib_graph,
+        train,
+        validate,
+    )
+    from kgpop.events import Document, Labelled, Mention, Span, Unreadable, Value
+
+__version__ = VERSION
+__all__ = [
+    "Document",
+    "KgpopError",
+    "Labelled",
+    "Mention",
+    "Span",
+    "Unreadable",
+    "Value",
+    "eval",
+    "export",
+    "extract",
+    "load",
+    "ontology",
+    "populate",
+    "query",
+    "rdflib_graph",
+    "train",
+    "validate",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `kgpop --help` loads no library of weight."""
+    if name == "ontology":
+        return import_module("kgpop.ontology")
+    if name not in __all__:
+        raise AttributeError(f"module 'kgpop' has no attribute {name!r}")
+    return getattr(import_module("kgpop.events" if name[0].isupper() else "kgpop.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,242 @@
+"""Each command as a function, with the same name and defaults."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import pyoxigraph as ox
+
+from kgpop import defaults, evaluate, pipeline
+from kgpop.errors import KgpopError
+from kgpop.events import Labelled, Unreadable
+from kgpop.extractors import Extractor
+from kgpop.files import StrPath, replacing
+from kgpop.graph import check, exports, queries, results
+from kgpop.graph.store import Store
+from kgpop.inferred import ontologies_of
+from kgpop.learn.settings import Settings
+from kgpop.ontology import OntologySources, built_in_names, load_ontologies
+from kgpop.progress import Progress
+from kgpop.read import Inputs, Reader, ReadOptions, require_all
+from kgpop.summary import Summary
+
+if TYPE_CHECKING:
+    import rdflib
+
+Paths = StrPath | Sequence[StrPath]
+
+
+def populate(
+    inputs: Inputs,
+    store: StrPath = defaults.STORE,
+    *,
+    ontology: OntologySources = (),
+    extractor: str | Extractor = defaults.EXTRACTOR,
+    model: StrPath = defaults.MODEL,
+    shapes: Paths = (),
+    base: str | None = None,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Summary:
+    """Read `inputs`, extract their events, validate them and add them to `store`.
+
+    `inputs` are paths, globs, Documents or dicts; `reading` takes the fields of ReadOptions, such
+    as `text_column`. A document goes in whole or not at all, and one that is already there is
+    skipped, so a stopped run can simply be run again. Records that cannot be read do not raise:
+    they are in the summary's `unreadable`.
+    """
+    progress = progress or Progress()
+    reader = Reader(inputs, ReadOptions(**reading), progress)
+    chosen = _extractor(extractor, model, ontology)
+    return pipeline.populate_store(
+        reader, chosen, Store.create_or_open(store, base), _paths(shapes), progress
+    )
+
+
+def extract(
+    inputs: Inputs,
+    *,
+    ontology: OntologySources = (),
+    extractor: str | Extractor = defaults.EXTRACTOR,
+    model: StrPath = defaults.MODEL,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Iterator[Labelled | Unreadable]:
+    """Yield one resolved result for each record of `inputs`, lazily and in order."""
+    progress = progress or Progress()
+    reader = Reader(inputs, ReadOptions(**reading), progress)
+    return pipeline.extract_documents(reader, _extractor(extractor, model, ontology), progress)
+
+
+def load(
+    labelled: Inputs,
+    store: StrPath = defaults.STORE,
+    *,
+    ontology: OntologySources = (),
+    shapes: Paths = (),
+    base: str | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Validate labelled documents and add them to `store`, with the guarantees of `populate`."""
+    progress = progress or Progress()
+    reader, ontologies = Reader(labelled, None, progress), load_ontologies(ontology)
+    return pipeline.load_store(
+        reader, ontologies, Store.create_or_open(store, base), _paths(shapes), progress
+    )
+
+
+@contextmanager
+def query_table(
+    query: StrPath, store: StrPath, parameters: Mapping[str, object], limit: int | None
+) -> Iterator[results.Table]:
+    """The rows of `query` as they come, without holding them all."""
+    sparql = queries.prepare(query, parameters)
+    with Store(store).reading() as graph:
+        table = results.to_table(queries.run(graph, sparql))
+        yield results.Table(table.columns, islice(table.rows, limit))
+
+
+def query(
+    query: StrPath,
+    store: StrPath = defaults.STORE,
+    *,
+    parameters: Mapping[str, object] | None = None,
+    limit: int | None = None,
+) -> list[dict[str, Any]]:
+    """Run a saved query by name, a file of SPARQL, or SPARQL itself. Each row is a dict."""
+    with query_table(query, store, parameters or {}, limit) as table:
+        return list(results.to_dicts(table))
+
+
+def rdflib_graph(
+    store: StrPath = defaults.STORE,
+    query: StrPath | None = None,
+    *,
+    parameters: Mapping[str, object] | None = None,
+) -> "rdflib.Graph":
+    """The whole graph, or the answer to a CONSTRUCT or DESCRIBE query, in memory."""
+    with Store(store).reading() as graph:
+        if query is None:
+            return results.to_rdflib(exports.all_triples(graph))
+        answer = queries.run(graph, queries.prepare(query, parameters or {}))
+        if not isinstance(answer, ox.QueryTriples):
+            raise KgpopError("only a CONSTRUCT or DESCRIBE query gives a graph")
+        return results.to_rdflib(answer)
+
+
+def export(
+    store: StrPath = defaults.STORE,
+    out: StrPath | IO[bytes] | None = None,
+    *,
+    format: str | None = None,
+) -> None:
+    """Stream the graph to a file, which appears only when whole, or else to standard output.
+
+    `format` follows the file's suffix, and is otherwise Turtle.
+    """
+    is_path = isinstance(out, str | PathLike)
+    form = (
+        format or exports.SUFFIXES.get(Path(str(out)).suffix.lower() if is_path else "", "turtle")
+    ).lower()
+    if form not in exports.FORMATS:
+        raise KgpopError(f"--format must be one of: {', '.join(exports.FORMATS)}")
+    source = Store(store)
+    if isinstance(out, str | PathLike):
+        with replacing(out) as stream:
+            exports.write_export(source, form, stream)
+    else:
+        exports.write_export(source, form, out or sys.stdout.buffer)
+
+
+def validate(
+    file: StrPath | None = None,
+    store: StrPath = defaults.STORE,
+    *,
+    ontology: OntologySources = (),
+    shapes: Paths = (),
+) -> check.Report:
+    """Check an RDF file, or else a store, against the shapes."""
+    if file is None or Path(file).is_dir():
+        return check.check_store(Store(file or store), load_ontologies(ontology), _paths(shapes))
+    return check.check_file(Path(file), load_ontologies(ontology), _paths(shapes))
+
+
+def train(
+    labelled: Inputs,
+    out: StrPath,
+    *,
+    dev: Inputs = (),
+    ontology: OntologySources = (),
+    device: str = "auto",
+    about: StrPath | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> evaluate.Scores:
+    """Train a tagger into the folder `out`, and return its development scores.
+
+    `settings` takes the fields of Settings, such as `encoder` and `epochs`. The same call again
+    resumes a run that was stopped.
+    """
+    if not all(map(find_spec, ("torch", "transformers", "onnx"))):
+        raise KgpopError(
+            'training needs the "train" extra. In kgpop\'s folder, run: pip install ".[train]"'
+        )
+    chosen, ontologies = Settings(**settings), load_ontologies(ontology)
+    from kgpop.learn.training import train_tagger
+
+    return train_tagger(
+        labelled,
+        Path(out),
+        dev=dev,
+        ontologies=ontologies,
+        settings=chosen,
+        device=device,
+        about=about,
+        overwrite=overwrite,
+        progress=progress or Progress(),
+    )
+
+
+def eval(
+    gold: Inputs,
+    predicted: Inputs | None = None,
+    *,
+    ontology: OntologySources = (),
+    extractor: str | Extractor = defaults.EXTRACTOR,
+    model: StrPath = defaults.MODEL,
+    progress: Progress | None = None,
+) -> evaluate.Scores:
+    """Score `predicted`, or else an extractor's own reading of the gold texts."""
+    items = evaluate.read_gold(gold)
+    if predicted is None:
+        chosen = _extractor(extractor, model, ontology)
+        ontologies = chosen.ontologies
+        found = extract(
+            [item.labelled.document for item in items], extractor=chosen, progress=progress
+        )
+    else:
+        labels = [item.labelled for item in items]
+        ontologies = load_ontologies(ontology or ontologies_of(labels) or built_in_names())
+        found = Reader(predicted).labelled()
+    return evaluate.score(items, evaluate.align(items, require_all(found)), ontologies)
+
+
+def _extractor(extractor: str | Extractor, model: StrPath, ontology: OntologySources) -> Extractor:
+    if not isinstance(extractor, str):
+        return extractor
+    if extractor != defaults.EXTRACTOR:
+        raise KgpopError(f'no extractor "{extractor}"; there is: {defaults.EXTRACTOR}')
+    from kgpop.extractors.tagger.model import load_model
+
+    ontologies = load_ontologies(ontology)
+    return load_model(model).tagger(ontologies)
+
+
+def _paths(paths: Paths) -> Sequence[StrPath]:
+    return [paths] if isinstance(paths, str | PathLike) else paths

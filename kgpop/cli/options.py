@@ -1,0 +1,53 @@
+"""Options that several commands share."""
+
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Context, Option
+
+Inputs = Annotated[
+    list[str], Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input.")
+]
+LabelledFiles = Annotated[
+    list[str], Argument(metavar="LABELLED...", help="Labelled JSON Lines, or - for standard input.")
+]
+Store = Annotated[str, Option(metavar="DIR", help="The store's folder.")]
+Ontologies = Annotated[
+    list[str] | None,
+    Option(metavar="NAME|FILE", help="cameo, wikidata, or a .ttl or .yaml file. May be repeated."),
+]
+Extractor = Annotated[str, Option(metavar="NAME", help="How events are found.")]
+Model = Annotated[str, Option(metavar="NAME|DIR", help="built-in, or a folder from `kgpop train`.")]
+Shapes = Annotated[
+    list[str] | None, Option(metavar="FILE", help="More SHACL shapes, in Turtle. May be repeated.")
+]
+Base = Annotated[str | None, Option(metavar="IRI", help="The base of a new store's IRIs.")]
+Out = Annotated[
+    str | None,
+    Option("--out", "--output", "-o", metavar="FILE", help="Write here, not to standard output."),
+]
+TableFormat = Annotated[Literal["table", "csv", "json"], Option(help="How to print the rows.")]
+
+Column = Annotated[
+    str | None, Option(metavar="NAME", help="The column or JSON key with this fact.")
+]
+Date = Annotated[
+    str | None,
+    Option("--date", metavar="DATE", help="The publication date of documents that have none."),
+]
+DateOrder = Annotated[
+    str | None, Option(metavar="dmy|mdy", help="How to read dates like 03/04/2025.")
+]
+InputFormat = Annotated[
+    str | None,
+    Option(metavar="NAME", help="text, markdown, jsonl, csv or tsv; by default from the suffix."),
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's encoding, if not UTF-8.")]
+
+
+def given(context: Context, *but: str) -> dict[str, Any]:
+    """A command's arguments, for the function of the same name."""
+    return {
+        name: value
+        for name, value in context.params.items()
+        if value not in (None, ()) and name not in but
+    }
