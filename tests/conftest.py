@@ -1,0 +1,28 @@
+import os
+
+import pytest
+from helpers import NEWS
+from hypothesis import settings
+
+import kgpop
+
+# The tests' networks are tiny, and threads that wait for each other make them crawl under load.
+os.environ["OMP_NUM_THREADS"] = "1"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=100
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def news_store(tmp_path_factory):
+    """The example news, read by the built-in model. Tests must not write to it."""
+    store = tmp_path_factory.mktemp("news") / "store"
+    kgpop.populate(NEWS, store)
+    return store
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "store"
