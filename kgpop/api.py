@@ -139,10 +139,8 @@ def export(
 
     `format` follows the file's suffix, and is otherwise Turtle.
     """
-    is_path = isinstance(out, str | PathLike)
-    form = (
-        format or exports.SUFFIXES.get(Path(str(out)).suffix.lower() if is_path else "", "turtle")
-    ).lower()
+    suffix = Path(out).suffix.lower() if isinstance(out, str | PathLike) else ""
+    form = (format or exports.SUFFIXES.get(suffix or ".ttl", "")).lower()
     if form not in exports.FORMATS:
         raise KgpopError(f"--format must be one of: {', '.join(exports.FORMATS)}")
     source = Store(store)

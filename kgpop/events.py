@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 from kgpop.errors import KgpopError
@@ -180,17 +181,31 @@ def _modality(record: Json) -> str | None:
     return modality
 
 
+def _refuse_misspelling(record: Json, keys: tuple[str, ...]) -> None:
+    """Other keys are welcome, but "modalty" would silently make a denial an event."""
+    for key in record.keys() - {*keys, "text", "start", "end"}:
+        for meant in get_close_matches(key.lower(), keys, 1, 0.8):
+            if meant not in record:
+                raise KgpopError(f'unknown key "{key}"; is "{meant}" meant?')
+
+
 def _value(record: Json, text: str) -> Value:
+    _refuse_misspelling(record, ("property", *_VALUE_FACTS))
+    country, role = (_optional(record, key, str) for key in ("country", "role"))
     return Value(
         _required(record, "property", str),
         _span(record, text),
         _modality(record),
         _optional(record, "value", str, int, float),
-        *(_optional(record, key, str) or None for key in _VALUE_FACTS[2:]),
+        _optional(record, "bound", str) or None,
+        country.upper() if country else None,
+        role.upper() if role else None,
+        _optional(record, "affiliation", str) or None,
     )
 
 
 def _mention(record: Json, text: str) -> Mention:
+    _refuse_misspelling(record, ("class", "mention", "properties", "modality", "confidence"))
     return Mention(
         _required(record, "class", str),
         _span(_required(record, "mention", dict), text),

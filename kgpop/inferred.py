@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from kgpop.events import AGENT, PATIENT, Labelled, Value
-from kgpop.ontology import Ontology, Range, built_in_names, from_turtle, load_ontology
+from kgpop.events import AGENT, PATIENT, Labelled, Mention
+from kgpop.ontology import Ontology, Range, built_in_names, from_turtle, load_ontologies
 from kgpop.ontology.codebook import DYADIC_RANGES, ClassEntry, PropertyEntry, to_turtle
 from kgpop.resolve.dates import resolve_date
 from kgpop.resolve.numbers import parse_number
@@ -15,61 +15,50 @@ _MOSTLY = 0.7
 
 def ontologies_of(data: Sequence[Labelled]) -> list[Ontology]:
     """The built-in ontologies that the data names or fits, and ones made from its other labels."""
-    built_in = {name: load_ontology(name) for name in built_in_names()}
-    texts: dict[str, list[Labelled]] = defaultdict(list)
+    built_in = load_ontologies(built_in_names())
+    found = {o.name: o for o in built_in if any(o.name in text.ontologies for text in data)}
+    others: dict[str, list[Mention]] = defaultdict(list)
     for text in data:
-        for name in text.ontologies or [_UNNAMED]:
-            texts[name].append(text)
-    found = {name: built_in[name] for name in texts if name in built_in}
-    for name in sorted(texts.keys() - built_in.keys()):
-        mentions = [
-            mention
-            for text in texts[name]
-            for mention in text.mentions
-            if not any(
-                mention.event_class in built_in[o].classes for o in text.ontologies if o in built_in
-            )
-        ]
-        asked = {(m.event_class, v.property) for m in mentions for v in m.values}
-        fitting = [
-            ontology
-            for ontology in built_in.values()
-            if all(m.event_class in ontology.classes for m in mentions)
-            and all(prop in ontology.classes[class_id].properties for class_id, prop in asked)
-        ]
-        if mentions and fitting and name == _UNNAMED:
-            found[fitting[0].name] = fitting[0]
+        named = [ontology for ontology in built_in if ontology.name in text.ontologies]
+        rest = [m for m in text.mentions if not any(m.event_class in o.classes for o in named)]
+        for name in set(text.ontologies or [_UNNAMED]) - found.keys():
+            others[name] += rest
+    for name, mentions in others.items():
+        homes = [next((o for o in built_in if _fits(m, o)), None) for m in mentions]
+        if name == _UNNAMED and all(homes):
+            found |= {home.name: home for home in homes if home}
         elif mentions:
-            values: dict[str, list[Value]] = {mention.event_class: [] for mention in mentions}
-            for mention in mentions:
-                values[mention.event_class] += mention.values
-            found[name] = _inferred(name, values)
+            found[name] = from_turtle(name, to_turtle(name, _entries(mentions), built_in))
     return [found[name] for name in sorted(found)]
 
 
-def _inferred(name: str, values: dict[str, list[Value]]) -> Ontology:
-    by_property = defaultdict(list)
-    for value in (value for group in values.values() for value in group):
-        by_property[value.property].append(value)
-    entries = {prop: PropertyEntry(prop, _range(prop, seen)) for prop, seen in by_property.items()}
-    classes = []
-    for class_id, seen in sorted(values.items()):
-        properties = {value.property for value in seen}
+def _fits(mention: Mention, ontology: Ontology) -> bool:
+    """A misspelled CAMEO code is CAMEO's, so that it gets reported."""
+    known = mention.event_class in ontology.classes
+    return mention.event_class.startswith(f"{ontology.name}:") or (
+        known and all(value.property in ontology.properties for value in mention.values)
+    )
+
+
+def _entries(mentions: list[Mention]) -> list[ClassEntry]:
+    texts, takes = defaultdict(list), defaultdict[str, set[str]](set)
+    for mention in mentions:
+        takes[mention.event_class].update(value.property for value in mention.values)
+        for value in mention.values:
+            texts[value.property].append(value.span.text)
+    for properties in takes.values():
         if not properties or properties & {AGENT, PATIENT}:
             properties |= {AGENT, PATIENT}
-        classes.append(
-            ClassEntry(
-                class_id, tuple(entries.get(p, PropertyEntry(p)) for p in sorted(properties))
-            )
-        )
-    return from_turtle(name, to_turtle(name, classes))
+    ranges = {name: _range(name, texts[name]) for name in set().union(*takes.values())}
+    return [
+        ClassEntry(class_id, tuple(PropertyEntry(name, ranges[name]) for name in sorted(names)))
+        for class_id, names in sorted(takes.items())
+    ]
 
 
-def _range(property_id: str, values: list[Value]) -> Range:
-    known = load_ontology("wikidata").properties.get(property_id)
-    if kind := DYADIC_RANGES.get(property_id) or (known and known.range):
-        return kind
-    texts = [value.span.text for value in values]
+def _range(property_id: str, texts: list[str]) -> Range:
+    if property_id in DYADIC_RANGES:
+        return DYADIC_RANGES[property_id]
     if sum(resolve_date(text, "2000-01-01") is not None for text in texts) >= _MOSTLY * len(texts):
         return Range.DATE
     numbers = [number for text in texts if (number := parse_number(text)) is not None]

@@ -8,7 +8,7 @@ from datetime import date
 Day = tuple[int, int, int]
 
 _ISO = re.compile(
-    r"([+-]?\d{4,6})(?:-(\d\d)(?:-(\d\d)(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?)?)?", re.ASCII
+    r"(\d{4}|[+-]\d{4,6})(?:-(\d\d)(?:-(\d\d)(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?)?)?", re.ASCII
 )
 _FIELDS = {"year": 1, "month": 2, "day": 3}
 
@@ -23,6 +23,8 @@ class Period:
     @classmethod
     def of(cls, year: int, month: int | None = None, day: int | None = None) -> "Period":
         """Raises ValueError for a day that the calendar does not have."""
+        if year > 9999:
+            raise ValueError(f"the year {year} is too far ahead")
         if month is None:
             return cls((year, 1, 1), (year, 12, 31), "year")
         last = calendar.monthrange(2000 + year % 400, month)[1]

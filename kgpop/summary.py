@@ -11,6 +11,8 @@ class Summary:
     documents: int = 0
     """Documents read for at least one ontology that was new to them."""
     already_stored: int = 0
+    differing: list[str] = field(default_factory=list)
+    """Ids of documents that came with other labels than the stored ones, which were kept."""
     undated: int = 0
     events: Counter[str] = field(default_factory=Counter)
     """By ontology."""

@@ -128,6 +128,8 @@ def test_a_closed_pipe_is_no_error_message(news_store):
         (["extract", NEWS, "--out", NEWS], "also an input"),
         (["query", "events"], "no store at"),
         (["export", "--format", "xml"], "--format must be"),
+        (["export", "--out", "events.xlsx"], "--format must be"),
+        (["populate", NEWS, "--encoding", "hex"], "unknown --encoding"),
         (["validate", "missing.ttl"], "cannot read"),
         (["eval", NEWS], "not the labelled format"),
     ],

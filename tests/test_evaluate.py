@@ -83,6 +83,16 @@ def test_labels_of_any_codebook_can_be_compared():
     assert counts(gold, gold)["dyads"] == (1, 1, 1)
 
 
+def test_gold_may_mix_the_built_in_ontologies():
+    gold = [GOLD, labelled("A quake struck.", event(EARTHQUAKE, "quake"))]
+    assert set(kgpop.eval(gold, gold)) == {"cameo", "wikidata"}
+
+
+def test_a_misspelled_gold_class_is_named():
+    with pytest.raises(KgpopError, match="cameo:19O"):
+        kgpop.eval(labelled(TEXT, event("cameo:19O", "accused")), GOLD)
+
+
 def test_pairs_found():
     pairs = [
         {"class": name, "agent": ["the Kenyan ministers"], "patient": ["Egypt", "rebels"]}

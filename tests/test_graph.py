@@ -1,5 +1,7 @@
 """What labelled documents become in the graph."""
 
+import csv
+
 import pytest
 from helpers import (
     ATTACK,
@@ -14,6 +16,7 @@ from helpers import (
     WAR,
     accusation,
     event,
+    exported,
     labelled,
     triples,
     values,
@@ -106,6 +109,49 @@ def test_a_promise_is_dated_when_it_was_made(store, modality, time, expected):
     promise = event("cameo:033", "promised", ("agent", "Chile"), *time, modality=modality)
     kgpop.load(labelled(text, promise, date="2025-03-12"), store)
     assert periods(store) == expected
+
+
+@pytest.mark.parametrize(
+    "time", [("time", "last summer"), ("time", "Monday", {"value": "2025-02-30"})]
+)
+def test_a_date_that_cannot_be_placed_is_not_the_day_of_publication(store, time):
+    text = "Chile accused Peru last summer, on a Monday."
+    kgpop.load(labelled(text, event("cameo:112", "accused", time), date="2025-03-12"), store)
+    assert (len(values(store, "?x a kg:Event")), periods(store)) == (1, [])
+
+
+@pytest.mark.parametrize("sides", [["agent"], ["patient"], ["agent", "patient"]])
+def test_a_meetings_parties_make_one_pair_whatever_their_sides(store, sides):
+    parties = [(side, name) for side in sides for name in ("Chile", "Peru")]
+    kgpop.load(labelled("Chile and Peru met.", event("cameo:040", "met", *parties)), store)
+    assert [(row["agent"], row["patient"]) for row in kgpop.query("dyads", store)] == [
+        ("Chile", "Peru"),
+        ("Peru", "Chile"),
+    ]
+
+
+def test_an_actor_linked_under_two_names_doubles_no_row(store):
+    for name, role in (("Bachelet", "GOV"), ("Michelle Bachelet", "IGO")):
+        agent = ("agent", name, {"value": "Q320", "role": role})
+        kgpop.load(
+            labelled(
+                f"{name} accused Peru.", event("cameo:112", "accused", agent, ("patient", "Peru"))
+            ),
+            store,
+        )
+    assert values(store, "?s rdf:subject ?x") == [WD + "Q320"] * 2
+    assert len(kgpop.query("dyads", store)) == 2
+    assert {row["agent_role"] for row in csv.DictReader(exported(store, "csv").splitlines())} == {
+        "GOV",
+        "IGO",
+    }
+
+
+def test_a_misspelled_key_is_not_passed_over(store):
+    summary = kgpop.load(
+        labelled("Chile never met Peru.", event("cameo:040", "met", modalty="negated")), store
+    )
+    assert 'is "modality" meant' in summary.unreadable[0].error
 
 
 def test_a_wikidata_event_has_truthy_statements_and_no_invented_date(store):

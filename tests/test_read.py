@@ -50,6 +50,8 @@ def read(path, content=None, **options):
         ("a.jsonl.gz", gzip.compress(LINES.encode())),
         ("a.json", json.dumps(list(map(json.loads, LINES.splitlines())), indent=1)),
         ("no-suffix", LINES),
+        ("no-suffix", json.dumps(list(map(json.loads, LINES.splitlines())), indent=1)),
+        ("no-suffix", "News export\nid,date,text\n" + ROWS),
         ("no-suffix", "id,date,text\n" + ROWS),
     ],
 )
@@ -93,6 +95,8 @@ def test_columns_can_be_chosen(tmp_path):
         ),
         ("a.csv", "id,text\n1,x\n", {"date_column": "day"}, 'no column "day"'),
         ("a.jsonl", LINES, {"date_column": "day"}, 'no column "day"'),
+        ("a.csv", "id,type,body\n1,text,Peru met Chile.\n2,video,x\n", {}, "found: id, type, body"),
+        ("a.csv", "id,text,outlet\n1,On Monday, Peru met Chile.,\n", {}, "4 cells under 3 columns"),
         ("a.csv", "text,Text\na,b\n", {}, "more than one column"),
         ("a.csv", "id,text\n".encode("utf-16"), {}, "--encoding"),
         ("a.txt", "Côte".encode("cp1252"), {}, "line 1 is not UTF-8"),
@@ -138,6 +142,25 @@ def test_unquoted_tsv_may_start_a_cell_with_a_quotation(tmp_path):
     assert [document.text for document in found] == ['"No," she said.', '"Open', "Last"]
 
 
+def test_quotes_in_two_rows_of_tsv_do_not_join_them(tmp_path):
+    found = read(tmp_path / "a.tsv", 'id\ttext\n1\t"We will fight\n2\tand win"\n')
+    assert [document.text for document in found] == ['"We will fight', 'and win"']
+
+
+def test_a_lone_column_keeps_its_commas(tmp_path):
+    found = read(tmp_path / "a.csv", 'text\nPeru won, Chile said.\n"No, it lost."\n')
+    assert [document.text for document in found] == ["Peru won, Chile said.", "No, it lost."]
+
+
+def test_front_matter_need_not_be_valid_yaml(tmp_path):
+    (found,) = read(
+        tmp_path / "a.md",
+        "--- \ntitle: Peru: a report\ncreated: '2025-03-12'\n---\nText.",
+        date_column="created",
+    )
+    assert (found.title, found.date) == ("Peru: a report", "2025-03-12")
+
+
 def test_other_encodings_on_request(tmp_path):
     assert read(
         tmp_path / "a.csv", ("id,date,text\n" + ROWS).encode("cp1252"), encoding="cp1252"
@@ -157,10 +180,14 @@ def test_folders_and_globs(tmp_path):
     (tmp_path / "deep").mkdir()
     for name in ("b.txt", "deep/a.txt", "photo.png", ".hidden.txt"):
         (tmp_path / name).write_text("Words.")
+    (tmp_path / "deep" / "loop").symlink_to(tmp_path)
     notes = Notes()
     assert [d.id for d in Reader(tmp_path, None, notes).documents()] == ["b.txt", "deep/a.txt"]
     assert "photo.png" in notes.notes[0]
-    assert [d.id for d in Reader(f"{tmp_path}/**/*.txt").documents()] == ["b.txt", "a.txt"]
+    assert [d.id for d in Reader([f"{tmp_path}/*.txt", f"{tmp_path}/d*/*.txt"]).documents()] == [
+        "b.txt",
+        "deep/a.txt",
+    ]
     with pytest.raises(KgpopError, match="no such file"):
         Reader([tmp_path / "b.txt", tmp_path / "missing.txt"])
 
@@ -173,7 +200,11 @@ def test_reading_is_lazy(tmp_path):
 
 
 def test_objects_are_read_like_records():
-    given = [FIRST, {"text": "x", "date": "4 May 2020"}, replace(FIRST, date="soon")]
+    given = [
+        FIRST,
+        {"text": "x", "date": "4 May 2020", "title": float("nan"), 7: "y"},
+        replace(FIRST, date="soon"),
+    ]
     first, second, third = Reader(given).documents()
     assert (first, second) == (FIRST, Document("2", "x", "2020-05-04"))
     assert isinstance(third, Unreadable)
@@ -210,6 +241,8 @@ def test_a_publication_date_is_never_guessed(written):
     st.sampled_from(",;\t"),
 )
 def test_whatever_csv_writes_is_read_back(texts, delimiter):
+    # In TSV, lines that each look like a whole row are taken for rows.
+    texts = [text.replace("\t", " ") if delimiter == "\t" else text for text in texts]
     table = io.StringIO()
     csv.writer(table, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerows(
         [("id", "text"), *enumerate(texts)]

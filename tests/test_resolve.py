@@ -42,6 +42,14 @@ def resolved(text, mention, predicted=True, **facts):
         ("a takeover ", "5", (5, None)),
         ("", "20-30", (20, "at least")),
         ("", "2 to 3 million", (2_000_000, "at least")),
+        ("", "20-30,000", (20_000, "at least")),
+        ("", "two and a half million", (2_500_000, None)),
+        ("not fewer than ", "5", (5, "at least")),
+        ("", "100 or more", (100, "at least")),
+        ("", "10 soldiers", (10, None)),
+        ("", "1,20,000", (120_000, None)),
+        ("", "two dozen", (24, None)),
+        ("", "two dozens", None),
         ("", "dozens", None),
         ("", "hundreds", None),
         ("", "several", None),
@@ -93,6 +101,14 @@ def test_any_count_in_digits(count):
         ("218–201 B.C.", None, "-0217/-0200"),
         ("AD 79", None, "0079"),
         ("5th century BC", None, "-0499/-0400"),
+        ("2019-05", None, "2019-05"),
+        ("2009-10", None, "2009/2010"),
+        ("2025/03/10", None, "2025-03-10"),
+        ("Monday at 10.30am", WEDNESDAY, "2025-03-10"),
+        ("Tuesday local time", WEDNESDAY, "2025-03-11"),
+        ("over the past year", WEDNESDAY, "2024-03-12/2025-03-12"),
+        ("the past 24 hours", WEDNESDAY, "2025-03-11/2025-03-12"),
+        ("until April 11", WEDNESDAY, "2025-04-11"),
         ("Monday", None, None),
         ("Dec. 28", None, None),
         ("Monday", "2025-03", None),
@@ -183,6 +199,25 @@ def test_the_ends_of_a_range_complete_each_other(text, start, end, days):
     assert [value.value for value in found] == days
 
 
+@pytest.mark.parametrize(
+    ("text", "words", "period"),
+    [
+        ("Flights stopped due to a quake on Monday.", "Monday", "2025-03-10"),
+        ("Will Smith felt the quake on Monday.", "Monday", "2025-03-10"),
+        ("After a quake on March 3, 1500 people fled.", "March 3", "2025-03-03"),
+        ("A quake struck on March 3, 1985, killing 177.", "March 3", "1985-03-03"),
+        ("A quake struck in May of 2019.", "May", "2019-05"),
+        ("A quake struck in March last year.", "March", "2024-03"),
+        ("A quake struck at 1430 GMT.", "1430", None),
+        ("In 1990 it was rebuilt after a quake the previous year.", "the previous year", None),
+    ],
+)
+def test_a_date_is_read_in_its_sentence(text, words, period):
+    assert (
+        resolved(text, event(EARTHQUAKE, "quake", (DATE, words)), date=WEDNESDAY)[0].value == period
+    )
+
+
 def test_a_year_in_the_name_dates_the_day():
     mention = event(EARTHQUAKE, "1960 earthquake", (DATE, "22 May"))
     assert (
@@ -217,6 +252,7 @@ def test_a_bound_is_read_from_the_words_before_the_span():
         ("Georgia expelled a Russian spy", "GEO RUS"),
         ("Police in Atlanta, Georgia", "USA USA"),
         ("The governor of Georgia", "USA"),
+        ("Latin America, the Gulf of Guinea and New England", "USA"),
         ("al-Shabaab and the Pakistani Taliban", "SOM PAK"),
     ],
 )
@@ -239,6 +275,7 @@ def test_no_body_shares_a_code_with_a_country():
         ("the U.N.", {}, ("INT", "IGO", "wd:Q1065", "United Nations")),
         ("Islamic State fighters", {"country": "INT"}, ("INT", "REB", None, "Islamic State")),
         ("Hezbollah", {"country": "ISR"}, ("LBN", "REB", None, "Hezbollah")),
+        ("anti-Russian protesters", {}, (None, None, None, None)),
         ("Vostrania", {}, (None, None, None, None)),
     ],
 )

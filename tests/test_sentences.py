@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgpop.sentences import dateline_place, flatten, plain, split_sentences
+from kgpop.sentences import flatten, plain, split_sentences
+from kgpop.sentences.datelines import dateline_place
 
 PROSE = [
     "On Feb. 4 the U.S. Treasury froze the assets of two banks in Northern Cyprus, Gen. "
@@ -33,6 +34,30 @@ def test_a_headline_is_not_joined_to_the_lead(gap):
     ]
 
 
+@pytest.mark.parametrize(
+    "time", ["4:17 a.m. Monday", "5 p.m. ET on Monday", "9 a.m. Jan. 4", "2 p.m. Moscow time"]
+)
+def test_a_clock_time_ends_no_sentence(time):
+    assert len(sentences(f"It struck at {time}, killing 12. It was over by 6 p.m. Help came.")) == 3
+
+
+def test_a_short_year_opens_no_quotation():
+    assert len(sentences("War came in the '90s. Peace followed. It was the rebels' doing.")) == 3
+
+
+def test_a_headline_and_byline_above_a_short_lead():
+    lines = [
+        "Ghana accuses Togo of backing rebels in the north",
+        "By our reporter",
+        "The government accused Togo on Monday.",
+    ]
+    assert sentences("\n".join(lines)) == lines
+
+
+def test_front_matter_is_not_news():
+    assert sentences("---\ntitle: Mali attacks Niger\ntags:\n  - war\n---\nText.") == ["Text."]
+
+
 def test_short_ragged_lines_are_one_sentence():
     assert sentences("Ghana accused\nTogolese rebels on Friday.") == [
         "Ghana accused Togolese rebels on Friday."
@@ -57,6 +82,11 @@ def test_headlines_one_to_a_line_stay_apart():
         ("OSLO -- ", "OSLO"),
         ("Lima, Peru (EW) - ", "Lima, Peru"),
         ("(EW) - ", None),
+        ("NEW DELHI: ", "NEW DELHI"),
+        ("ISLAMABAD, Mar 12: ", "ISLAMABAD"),
+        ("Nairobi — ", "Nairobi"),
+        ("İSTANBUL (EW) - ", "İSTANBUL"),
+        ("June 3 (EW) - ", None),
     ],
 )
 def test_datelines_belong_to_no_sentence(dateline, place):
@@ -70,6 +100,10 @@ def test_datelines_belong_to_no_sentence(dateline, place):
         "NATO - which met on Friday - warned Serbia.",
         "US-China talks ended.",
         "EU - China talks ended.",
+        "ISIS — Iraq's largest armed group — attacked.",
+        "NATO–Russia Council met.",
+        "Hezbollah (Lebanon) - Israel's foe - fired.",
+        "Beijing: Tariffs must end.",
     ],
 )
 def test_capitals_before_a_dash_are_not_always_a_dateline(text):

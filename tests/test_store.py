@@ -54,6 +54,16 @@ def test_one_document_under_two_ids_is_stored_once_with_both(store):
     assert exported(store, "csv").count("\n") == 2
 
 
+def test_other_labels_for_a_stored_document_are_reported(store):
+    first, second = accusation(), accusation()
+    first["events"][0]["properties"][1]["role"] = "no role"
+    second["events"][0]["class"] = "cameo:111"
+    kgpop.load(first, store)
+    assert kgpop.load(first, store).differing == []
+    assert kgpop.load(second, store).differing == ["a"]
+    assert values(store, "?e a kg:Event ; kg:class/skos:notation ?x") == ["112"]
+
+
 def test_whole_texts_are_kept_beside_the_graph_and_out_of_exports(store):
     record = accusation()
     record["text"] += " The weather was mild."

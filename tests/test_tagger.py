@@ -106,8 +106,8 @@ def test_spans_are_slices_of_the_text_as_given(tagger, opening, space):
 
 
 def test_an_ontology_may_keep_some_of_the_models_classes(tmp_path):
-    deaths = {"name": DEATHS, "range": "count"}
-    codebook = [{"name": EARTHQUAKE, "definition": "A quake.", "properties": [deaths]}]
+
+    codebook = [{"name": EARTHQUAKE, "definition": "A quake.", "properties": [DEATHS]}]
     (tmp_path / "quakes.yaml").write_text(json.dumps(codebook))
     found = [
         m for text in kgpop.extract(NEWS, ontology=tmp_path / "quakes.yaml") for m in text.mentions

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 from helpers import (
     ATTACK,
@@ -134,6 +136,33 @@ def test_the_users_own_shapes(store, tmp_path, shape, events, rejected):
     assert kgpop.load(record, store, shapes=mine).events.total() == events
     assert [row["words"] for row in kgpop.query("rejected", store)] == rejected
     assert kgpop.validate(store=store, shapes=mine).conforms
+
+
+@pytest.mark.parametrize(
+    ("constraint", "events"),
+    [
+        ("sh:path ( kg:class kg:goldstein ) ; sh:minCount 1", 1),
+        ("sh:path ( kg:class kg:goldstein ) ; sh:minInclusive 0", 0),
+        ('sh:path kg:earliest ; sh:pattern "2025-03-12"', 0),
+    ],
+)
+def test_shapes_reach_the_ontology_and_the_period(store, tmp_path, constraint, events):
+    mine = shapes(tmp_path, f"[] sh:targetClass kg:Event ; sh:property [ {constraint} ] .")
+    assert kgpop.load(accusation(), store, shapes=mine).events.total() == events
+
+
+@pytest.mark.usefixtures("engine")
+def test_a_shape_never_reaches_the_network(store, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/"
+        select = f"SELECT $this WHERE {{ SERVICE <{url}> {{ $this ?p ?o }} }}"
+        shape = f'[] sh:targetClass kg:Event ; sh:sparql [ sh:select "{select}" ] .'
+        mine = shapes(tmp_path, f"<> <http://www.w3.org/2002/07/owl#imports> <{url}> . {shape}")
+        with pytest.raises(kgpop.KgpopError, match="the shapes"):
+            kgpop.load(accusation(), store, shapes=mine)
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 def test_a_shape_on_statements_costs_the_actor_at_fault(store, tmp_path):

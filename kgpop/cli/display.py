@@ -94,6 +94,12 @@ def show_summary(summary: Summary, store: str) -> None:
     ]
     if summary.already_stored:
         lines.append(f"Skipped {counted(summary.already_stored, 'document')} already there.")
+    if summary.differing:
+        lines.append(
+            f"Did not load the new labels of {counted(len(summary.differing), 'document')} "
+            f"({', '.join(summary.differing[:3])}): a store keeps a document's first reading. "
+            "Load them into a new store."
+        )
     lines.append(f"{counted(summary.events.total(), 'new event')}{':' if summary.events else '.'}")
     for ontology, count in sorted(summary.events.items()):
         kinds = Counter({kind: n for (name, kind), n in summary.kinds.items() if name == ontology})
@@ -107,7 +113,7 @@ def show_summary(summary: Summary, store: str) -> None:
     if summary.undated:
         lines.append(
             f"{counted(summary.undated, 'document')} had no publication date, so days like "
-            '"Monday" stay unresolved there (see --date-column and --date).'
+            '"Monday" stay unresolved. To give dates, use --date-column or --date with a new store.'
         )
     if summary.unreadable:
         lines.append(f"Could not read {counted(len(summary.unreadable), 'record')}, named above.")

@@ -61,6 +61,7 @@ def find_names(text: str) -> list[Name]:
     return [
         Name(match.start, match.end, _choose(match, matches[max(0, n - 8) : n + 9], text))
         for n, match in enumerate(matches)
+        if match.meanings[0].country  # "Latin America" is listed only to hide "America"
     ]
 
 

@@ -131,7 +131,9 @@ class Draft:
                 kept = tuple(
                     claim.value for claim in record.claims if claim.value not in bad_values
                 )
-                self.add(replace(record.mention, values=kept), record.ontology, record.quote)
+                mention = replace(record.mention, values=kept)
+                pruned = make_record(mention, record.ontology, record.quote, self.base, self.term)
+                self.records.append(replace(pruned, has_date_words=record.has_date_words))
             elif reasons:
                 self.rejections.append(Rejection(reasons[0], record.quote, record.mention))
             else:
@@ -181,7 +183,7 @@ def _blame(record: Record, faults: _Faults) -> tuple[dict[Value, str], list[str]
 
 
 def _suspects(record: Record, violation: Violation) -> list[Claim]:
-    if violation.shape == _ORDER or f"<{violation.path}>" in (KG.earliest, KG.latest):
+    if violation.shape == _ORDER:
         return [claim for claim in record.claims if claim.period]
     sides = {RDF.subject: KG.agent, RDF.object: KG.patient}
     path = sides.get(f"<{violation.path}>", f"<{violation.path}>")

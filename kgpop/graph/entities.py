@@ -16,6 +16,7 @@ _COUNTED = re.compile(
     r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozens?|scores|hundreds?|thousands?|several|some|many)\b",
     re.IGNORECASE,
 )
+_ITEM = re.compile(r"^Q\d+$")
 _PROPER = re.compile(r"\s[A-ZÀ-Þ]")
 
 
@@ -27,7 +28,7 @@ class Entity:
 
 
 def entity(value: Value, kind: Range, base: str, document: str) -> Entity:
-    linked = iri(value.value) if isinstance(value.value, str) else None
+    linked = iri(_ITEM.sub(r"wd:\g<0>", value.value)) if isinstance(value.value, str) else None
     if linked in _well_known():
         return _well_known()[linked]
     label = plain(value.span.text if linked or value.value is None else str(value.value))
@@ -57,7 +58,7 @@ def entity(value: Value, kind: Range, base: str, document: str) -> Entity:
         (RDFS.label, text(label, "en")),
         (KG.code, text(code)),
         (KG.country, home.term if home else None),
-        (KG.role, text(value.role)),
+        (KG.role, None if linked else text(value.role)),  # a person's role changes; claims keep it
         (KG.affiliation, body.term if body else None),
     ]
     return Entity(

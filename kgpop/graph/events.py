@@ -89,20 +89,11 @@ def event_triples(record: Record, neighbours: Sequence[Record], published: Perio
 def asserted_term(claim: Claim) -> str | None:
     if claim.period is None:
         return claim.term
-    period = claim.period
-    if period.precision == "range":  # "last week" is no point in time; "1939-45" has a start
-        ends = str(period).split("/")
-        marks = claim.property.marks
-        if (
-            marks not in ("start", "end")
-            or any(len(end) > 7 for end in ends)
-            or "s" in claim.label[-1:]
-        ):
-            return None
-        period = Period.parse(ends[marks == "end"]) or period
+    if claim.period.precision == "range":  # "last week" is no point in time
+        return None
     if claim.property.iri.startswith(namespaces.WDT):  # as Wikidata writes its own
-        return typed(f"{iso(period.earliest)}T00:00:00Z", "dateTime")
-    return calendar_date(period)
+        return typed(f"{iso(claim.period.earliest)}T00:00:00Z", "dateTime")
+    return calendar_date(claim.period)
 
 
 def _asserted(claim: Claim, record: Record) -> Iterator[Fact]:
@@ -116,25 +107,26 @@ def _asserted(claim: Claim, record: Record) -> Iterator[Fact]:
 def _linked(claim: Claim, record: Record, neighbours: Sequence[Record]) -> Claim:
     """A battle's "part of" points to its war, where the sentence has that as an event too."""
     if f"<{claim.property.iri}>" == WDT.P361 and claim.value.value is None:
-        for other in neighbours:
-            same_words = 2 * other.mention.span.overlap(claim.value.span) >= len(
-                claim.value.span.text
-            )
-            if (
-                same_words
-                and other is not record
-                and other.ontology is record.ontology
-                and makes_event(other)
-            ):
+        words = claim.value.span
+        for other in filter(makes_event, neighbours):
+            same_words = 2 * other.mention.span.overlap(words) >= len(words.text)
+            if same_words and other is not record and other.ontology is record.ontology:
                 return replace(claim, term=other.event)
     return claim
 
 
-def _pairs(record: Record, claims: list[Claim]) -> list[tuple[str | None, str | None]]:
-    sides = (
-        [claim.term for claim in claims if claim.property.id == side] for side in (AGENT, PATIENT)
+def _pairs(record: Record, claims: list[Claim]) -> list[tuple[str, str]]:
+    if not record.event_class.dyadic:
+        return []
+    agents, patients = (
+        list(dict.fromkeys(c.term for c in claims if c.term and c.property.id == side))
+        for side in (AGENT, PATIENT)
     )
-    return list(dict.fromkeys(product(*sides))) if record.event_class.dyadic else []  # type: ignore[arg-type]
+    if record.event_class.symmetric:  # its parties may stand on either side, or on both
+        parties = list(dict.fromkeys([*agents, *patients]))
+        agents = [party for party in agents if patients and party not in patients] or parties[:1]
+        patients = [party for party in parties if party not in agents]
+    return list(product(agents, patients))
 
 
 def _stated_period(claims: list[Claim]) -> Period | None:
@@ -142,6 +134,8 @@ def _stated_period(claims: list[Claim]) -> Period | None:
         [claim.period for claim in claims if claim.period and claim.property.marks == mark]
         for mark in ("start", "time", "end")
     )
+    if not (starts or times or ends):  # an ontology need not say what its dates mark
+        times = [claim.period for claim in claims if claim.period]
     # "The 2016 election on 8 November": the year adds nothing to the day.
     times = [
         t
@@ -159,15 +153,15 @@ def _dyadic_period(
 ) -> tuple[Period | None, str]:
     if published is None or (stated and stated.latest <= published.latest):
         return stated, "text"
-    # A day after publication is the promised day, not the day of the promise.
-    if (
-        stated
-        and stated.earliest <= published.latest
-        and record.event_class.category not in _SPOKEN
-    ):
+    spoken = record.event_class.category in _SPOKEN
+    if stated and stated.earliest <= published.latest and not spoken:
         clipped = Period.of(*stated.earliest).until(Period.of(*published.latest))
         return (clipped if stated.precision == "range" else stated), "text"
-    return (published if record.mention.modality == "actual" else None), "publication"
+    # A day after publication is the promised day, but "last summer" rules out the day of the news.
+    unknown = record.has_date_words and not stated and not spoken
+    return (
+        published if record.mention.modality == "actual" and not unknown else None
+    ), "publication"
 
 
 def _dyadic_label(record: Record, claims: list[Claim]) -> str:

@@ -9,10 +9,10 @@ from kgpop.events import Document, Labelled, Mention, Span
 from kgpop.files import StrPath
 from kgpop.graph.admission import Draft, admit
 from kgpop.graph.events import makes_event
-from kgpop.graph.mentions import document_term, now, run_triples
+from kgpop.graph.mentions import Record, document_term, now, run_triples
 from kgpop.graph.shapes import all_shapes, schema_of
 from kgpop.graph.store import Writer
-from kgpop.graph.terms import PROV, RDFS, describe, node
+from kgpop.graph.terms import PROV, describe
 from kgpop.graph.validation import make_validator
 from kgpop.ontology import Ontology
 from kgpop.summary import Summary
@@ -34,7 +34,8 @@ class Loader:
         self._shapes = shapes
         self._summary = summary
         self._started = now()
-        self._runs: dict[str, tuple[str, str]] = {}
+        self._runs: dict[str, str] = {}
+        self._run_triples: dict[str, str] = {}
         self._used_runs: set[str] = set()
         self._registered: dict[str, Ontology] = {}
 
@@ -43,9 +44,8 @@ class Loader:
         if new := [ontology for ontology in ontologies if ontology.name not in self._registered]:
             schema = schema_of([*self._writer.store.ontologies(), *new])
             self._validate = make_validator(all_shapes(schema, self._shapes))
-            # SHACL follows only the subclass links that are in the data.
-            links = schema.quads_for_pattern(None, node(RDFS.subClassOf), None)
-            self._subclass_links = "".join(f"{link.triple} .\n" for link in links)
+            # Shapes follow subclass links, and users' shapes any link, only in the data.
+            self._schema = "".join(f"{quad.triple} .\n" for quad in schema)
             self._writer.register(new)
             self._registered |= {ontology.name: ontology for ontology in new}
 
@@ -61,29 +61,52 @@ class Loader:
             return
         self.use(list({o.name: o for reading in readings for o in reading.ontologies}.values()))
         claimed: set[tuple[str, str]] = set()
-        drafts = [self._draft(reading, claimed) for reading in readings]
-        runs = {draft.run for draft in drafts if draft.read_for}
-        described = {term: triples for term, triples in self._runs.values() if term in runs}
-        background = self._subclass_links + "".join(described.values())
+        drafts, repeats = [], []
+        for reading in readings:
+            term = document_term(reading.labelled.document, self._base)
+            done = [
+                o.name
+                for o in reading.ontologies
+                if (term, o.name) in claimed or self._writer.is_done(term, o.name)
+            ]
+            wanted = [o.name for o in reading.ontologies if o.name not in done]
+            claimed.update((term, name) for name in wanted)
+            drafts.append(self._draft(reading, term, wanted))
+            repeats += [self._draft(reading, term, done)] if done else []
+        self._commit(drafts)
+        for draft in drafts:
+            self._count(draft)
+        self._count_differing(repeats)
+
+    def _admit(self, drafts: list[Draft]) -> str:
+        runs = {draft.run for draft in drafts}
+        background = self._schema + "".join(self._run_triples[run] for run in runs)
         triples, unowned = admit(drafts, background, self._validate)
         if unowned:
             raise KgpopError(f"the shapes reject a node that belongs to no document: {unowned[0]}")
-        pieces, fresh_runs = (
-            [triples],
-            {draft.run for draft in drafts if draft.read_for and draft.admitted},
-        )
+        return triples
+
+    def _commit(self, drafts: list[Draft]) -> None:
+        pieces = [self._admit(drafts)]
+        runs = {draft.run for draft in drafts if draft.read_for and draft.admitted}
         for draft in drafts:
             for term, rejection in draft.rejection_triples():
                 if not self._writer.has(term):
                     pieces.append(rejection)
-                    fresh_runs.add(draft.run)
-        pieces += [described.get(run, "") for run in fresh_runs - self._used_runs]
-        self._writer.commit(
-            "".join(pieces), [(d.term, d.document.text) for d in drafts if d.read_for]
-        )
-        self._used_runs |= fresh_runs
-        for draft in drafts:
-            self._count(draft)
+                    runs.add(draft.run)
+        pieces += [self._run_triples[run] for run in runs - self._used_runs]
+        texts = [(draft.term, draft.document.text) for draft in drafts if draft.read_for]
+        self._writer.commit("".join(pieces), texts)
+        self._used_runs |= runs
+
+    def _count_differing(self, repeats: list[Draft]) -> None:
+        """A stored reading is never replaced unasked, so say when another one was passed over."""
+        if suspects := [draft for draft in repeats if self._unstored(draft)]:
+            self._admit(suspects)  # what validation took out the first time is no difference
+            self._summary.differing += [d.document.id for d in suspects if self._unstored(d)]
+
+    def _unstored(self, draft: Draft) -> list[Record]:
+        return [record for record in draft.records if not self._writer.has(record.node)]
 
     def finish(self) -> None:
         """A run with no end time was stopped before its input ended."""
@@ -92,29 +115,21 @@ class Loader:
                 "".join(describe(run, [(PROV.endedAtTime, now())]) for run in self._used_runs)
             )
 
-    def _draft(self, reading: Reading, claimed: set[tuple[str, str]]) -> Draft:
+    def _draft(self, reading: Reading, term: str, ontologies: list[str]) -> Draft:
         labelled = reading.labelled
-        term = document_term(labelled.document, self._base)
-        wanted = [
-            o.name
-            for o in reading.ontologies
-            if (term, o.name) not in claimed and not self._writer.is_done(term, o.name)
-        ]
-        claimed.update((term, name) for name in wanted)
         key = json.dumps(labelled.run, sort_keys=True)
         if key not in self._runs:
-            self._runs[key] = run_triples(labelled.run, self._started, self._base)
-        draft = Draft(labelled.document, term, self._base, self._runs[key][0], wanted)
-        for mention in labelled.mentions if wanted else ():
+            self._runs[key], triples = run_triples(labelled.run, self._started, self._base)
+            self._run_triples[self._runs[key]] = triples
+        draft = Draft(labelled.document, term, self._base, self._runs[key], ontologies)
+        for mention in labelled.mentions if ontologies else ():
             ontology = next(
                 (o for o in reading.ontologies if mention.event_class in o.classes), None
             )
-            if ontology is None or ontology.name in wanted:
+            if ontology is None or ontology.name in ontologies:
                 draft.add(mention, ontology, reading.quote(mention))
         if draft.records and self._writer.has(term):  # two ontologies may share a class
-            draft.records = [
-                record for record in draft.records if not self._writer.has(record.node)
-            ]
+            draft.records = self._unstored(draft)
         return draft
 
     def _count(self, draft: Draft) -> None:

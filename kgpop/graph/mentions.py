@@ -53,6 +53,8 @@ class Record:
     ontology: Ontology
     quote: Span
     claims: list[Claim]
+    has_date_words: bool
+    """Also true where they were unresolved or rejected."""
 
     @property
     def event_class(self) -> EventClass:
@@ -139,7 +141,8 @@ def make_record(
         _claim(f"{node[:-1]}-{n}>", value, ontology.properties[value.property], base, document)
         for n, (_, value) in enumerate(sorted(values.items()), 1)
     ]
-    return Record(node, mint(base, "event", node), mention, ontology, quote, claims)
+    dated = any(claim.property.range is Range.DATE for claim in claims)
+    return Record(node, mint(base, "event", node), mention, ontology, quote, claims, dated)
 
 
 def _claim(node: str, value: Value, prop: Property, base: str, document: str) -> Claim:

@@ -84,18 +84,12 @@ def select(graph: ox.Store, name: str, **bound: ox.NamedNode) -> Iterator[ox.Que
 def _refuse_fetching(sparql: str) -> None:
     """Spoiling each "service" leaves names and strings valid, and only the keyword invalid."""
     tag = secrets.token_hex(8)
-
-    def spoil(words: str) -> str:
-        return re.sub(r"(?i)service", lambda word: word[0][:2] + tag + word[0][2:], words)
-
+    spoiled = re.sub(r"(?i)service", lambda word: word[0][:2] + tag + word[0][2:], sparql)
     try:
-        ox.Store().query(spoil(sparql), prefixes=PREFIXES)
+        ox.Store().query(spoiled, prefixes=PREFIXES)
     except SyntaxError as error:
-        if spoil(sparql) != sparql:
-            raise KgpopError(
-                "the query is not valid SPARQL, or uses SERVICE, which kgpop never runs"
-            ) from error
-        raise KgpopError(f"not a valid SPARQL query: {str(error)[:300]}") from error
+        hint = " (or it uses SERVICE, which kgpop never runs)" if tag in spoiled else ""
+        raise KgpopError(f"not a valid SPARQL query{hint}: {str(error)[:300]}") from error
     except RuntimeError as error:
         raise KgpopError(f"the query cannot be run: {error}") from error
 

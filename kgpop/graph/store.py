@@ -6,6 +6,7 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -13,7 +14,7 @@ import pyoxigraph as ox
 from kgpop.errors import KgpopError
 from kgpop.files import STORE_MARK, StrPath, read_text, replacing
 from kgpop.graph import snapshots
-from kgpop.graph.terms import DEFAULT_BASE, KG, check_base, mint, node
+from kgpop.graph.terms import DEFAULT_BASE, KG, RDFS, check_base, mint, node
 from kgpop.ontology import Ontology, built_in_names, from_turtle, load_ontology
 
 FORMAT = 1
@@ -170,7 +171,12 @@ class Writer:
                 )
             return str(part)
 
-        quads = ox.parse(ontology.turtle, ox.RdfFormat.TURTLE)
+        def relabels(quad: ox.Quad) -> bool:
+            """A second label on a term that two ontologies share would double queries' rows."""
+            labels = self._graph.quads_for_pattern(quad.subject, quad.predicate, None)
+            return quad.predicate == node(RDFS.label) and any(labels)
+
+        quads = filterfalse(relabels, ox.parse(ontology.turtle, ox.RdfFormat.TURTLE))
         return "".join(f"{term(q.subject)} {q.predicate} {term(q.object)} .\n" for q in quads)
 
 

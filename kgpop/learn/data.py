@@ -39,6 +39,16 @@ def require_events(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> 
             raise KgpopError(f"the labelled data holds no event of the ontology {ontology.name}")
 
 
+def count_foreign_values(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> int:
+    return sum(
+        value.property not in ontology.classes[mention.event_class].properties
+        for text in data
+        for ontology in ontologies
+        for mention in mentions_of(text, ontology)
+        for value in mention.values
+    )
+
+
 def hold_back(data: Sequence[Labelled], seed: int) -> tuple[list[Labelled], list[Labelled]]:
     """Training and development parts; copies of one text stay together."""
 

@@ -22,7 +22,7 @@ from kgpop.extractors.tagger.windows import WINDOW, prepare_tokenizer
 from kgpop.files import StrPath, read_text
 from kgpop.inferred import ontologies_of
 from kgpop.learn.card import model_card
-from kgpop.learn.data import assign, hold_back, require_events
+from kgpop.learn.data import assign, count_foreign_values, hold_back, require_events
 from kgpop.learn.examples import Examples, choose_labels
 from kgpop.learn.fit import Fit
 from kgpop.learn.network import TaggerNetwork
@@ -78,6 +78,8 @@ def train_tagger(
         f"Training on {len(training):,} texts, with {len(development):,} for development, "
         f"on {network.device}."
     )
+    if foreign := count_foreign_values(training, ontologies):
+        progress.note(f"Left out {foreign:,} values of properties that their class does not take.")
     fit = Fit(network, tokenizer, pretrained.mask_token_id, labels, ontologies, training, settings)
     epochs = fit.run(lambda: mean_f1(*score(tagger, development).values()), checkpoint, progress)
 

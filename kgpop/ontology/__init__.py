@@ -52,7 +52,7 @@ def load_ontology(source: OntologySource) -> Ontology:
     text = read_text(path)
     if path.suffix.lower() in (".yaml", ".yml"):
         try:
-            text = to_turtle(path.stem, parse_codebook(text))
+            text = to_turtle(path.stem, parse_codebook(text), load_ontologies(built_in_names()))
         except KgpopError as error:
             raise KgpopError(f"{path}: {error}") from error
     ontology = from_turtle(path.stem, text)

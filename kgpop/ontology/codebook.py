@@ -1,7 +1,7 @@
 """A short YAML codebook to Turtle, so that every ontology is read the same way."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -12,7 +12,7 @@ import yaml
 from kgpop.errors import KgpopError
 from kgpop.events import AGENT, PATIENT
 from kgpop.namespaces import CODEBOOK, KG, PREFIXES, expand
-from kgpop.ontology.model import Range
+from kgpop.ontology.model import EventClass, Ontology, Property, Range
 from kgpop.ontology.turtle import RANGE_IRIS
 
 _CLASS_KEYS = ("name", "definition", "keywords", "properties", "symmetric")
@@ -26,6 +26,7 @@ _USUAL_RANGES = DYADIC_RANGES | {
     "country": Range.COUNTRY,
 }
 
+_Known = dict[str, EventClass | Property]
 _Statement = tuple[ox.NamedNode, str, ox.NamedNode | ox.Literal]
 
 
@@ -60,10 +61,13 @@ def parse_codebook(text: str) -> list[ClassEntry]:
     return classes
 
 
-def to_turtle(name: str, classes: list[ClassEntry]) -> str:
+def to_turtle(name: str, classes: list[ClassEntry], built_in: Sequence[Ontology]) -> str:
+    """A CURIE from a built-in ontology keeps its label, range and category."""
+    known: _Known = {term.iri: term for o in built_in for term in o.classes.values()}
+    known |= {term.iri: term for o in built_in for term in o.properties.values()}
     triples = [
         ox.Triple(subject, _curie(predicate), value)
-        for subject, predicate, value in dict.fromkeys(_statements(name, classes))
+        for subject, predicate, value in dict.fromkeys(_statements(name, classes, known))
     ]
     turtle = ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=PREFIXES)
     return (turtle or b"").decode()
@@ -119,7 +123,8 @@ def _property_entry(entry: Any, where: str) -> PropertyEntry:
     kind = fields.get("range", "").lower()
     if kind and kind not in set(Range):
         raise KgpopError(f"{where} has the range {kind!r}; known: {', '.join(Range)}")
-    return PropertyEntry(fields["name"], Range(kind) if kind else None, fields.get("definition"))
+    name = fields["name"].lower() if fields["name"].lower() in _USUAL_RANGES else fields["name"]
+    return PropertyEntry(name, Range(kind) if kind else None, fields.get("definition"))
 
 
 def _curie(curie: str) -> ox.NamedNode:
@@ -131,32 +136,39 @@ def _term(codebook: str, name: str, separator: str) -> ox.NamedNode:
     return ox.NamedNode(known or f"{CODEBOOK}{quote(codebook)}{separator}{quote(name, safe='')}")
 
 
-def _statements(codebook: str, classes: list[ClassEntry]) -> Iterator[_Statement]:
+def _statements(codebook: str, classes: list[ClassEntry], known: _Known) -> Iterator[_Statement]:
     ranges = _ranges(classes)
     for entry in classes:
         node = _term(codebook, entry.name, ":")
+        same = known.get(node.value)
         yield node, "rdf:type", _curie("owl:Class")
-        yield from _described(node, entry)
+        yield from _described(node, entry, same)
         for keyword in entry.keywords:
             yield node, "skos:altLabel", ox.Literal(keyword)
-        if entry.symmetric:
+        if isinstance(same, EventClass) and same.category:
+            yield node, "kg:category", ox.Literal(same.category)
+        if entry.symmetric or (isinstance(same, EventClass) and same.symmetric):
             yield node, "kg:symmetric", ox.Literal(True)
         for prop in entry.properties:
-            kind = ranges.get(prop.name) or _USUAL_RANGES.get(prop.name, Range.ENTITY)
-            if DYADIC_RANGES.get(prop.name) is kind:
-                term = ox.NamedNode(KG + prop.name)
-            else:
-                term = _term(codebook, prop.name, ":property:")
-            yield from _described(term, prop)
+            usual = _USUAL_RANGES.get(prop.name, Range.ENTITY)
+            kind = ranges.get(prop.name, usual)
+            own = _term(codebook, prop.name, ":property:")
+            term = ox.NamedNode(KG + prop.name) if DYADIC_RANGES.get(prop.name) is kind else own
+            marks = prop.name.replace("date", "time") if usual is kind is Range.DATE else None
+            if isinstance(same := known.get(term.value), Property):
+                kind, marks = same.range, same.marks
+            yield from _described(term, prop, same)
             yield term, "schema:domainIncludes", node
             yield term, "rdfs:range", ox.NamedNode(RANGE_IRIS[kind][0])
-            if kind is Range.DATE and prop.name in _USUAL_RANGES:
-                yield term, "kg:marks", ox.Literal(prop.name.replace("date", "time"))
+            if marks:
+                yield term, "kg:marks", ox.Literal(marks)
 
 
-def _described(node: ox.NamedNode, entry: ClassEntry | PropertyEntry) -> Iterator[_Statement]:
+def _described(
+    node: ox.NamedNode, entry: ClassEntry | PropertyEntry, same: EventClass | Property | None
+) -> Iterator[_Statement]:
     yield node, "kg:name", ox.Literal(entry.name)
-    yield node, "rdfs:label", ox.Literal(entry.name, language="en")
+    yield node, "rdfs:label", ox.Literal(same.label if same else entry.name, language="en")
     if entry.definition:
         yield node, "skos:definition", ox.Literal(entry.definition, language="en")
 

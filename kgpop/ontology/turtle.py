@@ -17,7 +17,18 @@ _DBO, _SCHEMA = PREFIXES["dbo"], PREFIXES["schema"]
 RANGE_IRIS = {
     Range.DATE: [XSD + name for name in ("date", "dateTime", "gYear", "gYearMonth")],
     Range.COUNT: [
-        XSD + name for name in ("integer", "int", "nonNegativeInteger", "positiveInteger")
+        XSD + name
+        for name in (
+            "integer",
+            "int",
+            "long",
+            "short",
+            "nonNegativeInteger",
+            "positiveInteger",
+            "unsignedInt",
+            "unsignedLong",
+            "unsignedShort",
+        )
     ],
     Range.NUMBER: [XSD + name for name in ("decimal", "double", "float")],
     Range.ACTOR: [KG + "Actor"],

@@ -1,14 +1,15 @@
 """Records with named fields, and the Document that each stands for."""
 
-import codecs
+import datetime
+import math
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from kgpop.errors import KgpopError
-from kgpop.events import Document
+from kgpop.events import Document, Unreadable
 from kgpop.read.dates import DATE_ORDERS, read_date
 
 MAX_CHARACTERS = 20_000_000
@@ -30,6 +31,9 @@ _USUAL_NAMES = {
     "outlet": ("outlet",),
     "retrieved": ("retrieved",),
 }
+# Files are decoded with surrogateescape, so that one bad byte costs one record.
+NOT_TEXT = re.compile("[\udc80-\udcff\x00]")
+WRONG_ENCODING = "not UTF-8 text; save it as UTF-8 or give --encoding, such as cp1252 or utf-16"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -41,7 +45,7 @@ class ReadOptions:
     title_column: str | None = None
     url_column: str | None = None
     outlet_column: str | None = None
-    date: str | None = None
+    date: str | datetime.date | None = None
     """The publication date of documents that have none."""
     date_order: str | None = None
     input_format: str | None = None
@@ -52,10 +56,10 @@ class ReadOptions:
             if getattr(self, option) not in (None, *known):
                 raise KgpopError(f"--{option.replace('_', '-')} must be one of: {', '.join(known)}")
         try:
-            codecs.lookup(self.encoding)
+            b"    ".decode(self.encoding, "ignore")
         except LookupError as error:
             raise KgpopError(f"unknown --encoding {self.encoding}") from error
-        read_date(self.date or "", self.date_order)
+        read_date(str(self.date or ""), self.date_order)
 
     def chosen(self, fact: str) -> str | None:
         column: str | None = getattr(self, f"{fact}_column", None)
@@ -69,6 +73,9 @@ class Record:
     default_id: str
     fields: Mapping[str, Any]
     has_columns: bool = True
+
+
+Records = Iterator[Record | Unreadable]
 
 
 def column_key(name: str) -> str:
@@ -102,35 +109,36 @@ def require_columns(
 
 
 def to_document(record: Record, options: ReadOptions) -> Document:
-    naming = options if record.has_columns else ReadOptions()
-    names = tuple(record.fields)
-    columns = find_columns(names, naming)
+    fields = {str(name): value for name, value in record.fields.items()}
+    if record.has_columns:
+        columns = find_columns(tuple(fields), options)
+    else:  # a whole file or an object has its text under "text", whatever the options say
+        columns = find_columns(tuple(fields), ReadOptions())
+        columns |= find_columns(tuple(fields), replace(options, text_column=None))
     if "text" not in columns:
-        require_columns(names, naming, ["text"])
-    text = record.fields[columns["text"]]
+        require_columns(fields, options, ["text"])
+    text = fields[columns["text"]]
     if not isinstance(text, str):
         raise KgpopError(f'"{columns["text"]}" holds {text!r:.40}, not text')
     if len(text) > MAX_CHARACTERS:
         raise KgpopError(f"the text is longer than {MAX_CHARACTERS:,} characters; split it")
-    facts = {
-        fact: _fact(name, record.fields[name]) for fact, name in columns.items() if fact != "text"
-    }
-    return Document(
-        facts.get("id") or _whole(record.default_id),
-        _whole(text),
-        read_date(facts.get("date") or "", options.date_order)
-        or read_date(options.date or "", options.date_order),
-        facts.get("title"),
-        facts.get("url"),
-        facts.get("outlet"),
-        read_date(facts.get("retrieved") or "", options.date_order),
-    )
+    facts = {fact: _fact(name, fields[name]) for fact, name in columns.items() if fact != "text"}
+    for fact in facts.keys() & {"date", "retrieved"}:
+        try:
+            facts[fact] = read_date(facts[fact] or "", options.date_order)
+        except KgpopError as error:
+            raise KgpopError(f'"{columns[fact]}": {error}') from error
+    facts["date"] = facts.get("date") or read_date(str(options.date or ""), options.date_order)
+    return Document(facts.pop("id", None) or _whole(record.default_id), _whole(text), **facts)
 
 
 def _fact(name: str, value: Any) -> str | None:
     if isinstance(value, dict | list):
         raise KgpopError(f'"{name}" holds {value!r:.40}, not text')
-    return None if value is None else _whole(str(value)).strip() or None
+    missing = value is None or (
+        isinstance(value, float) and math.isnan(value)
+    )  # pandas' empty cell
+    return None if missing else _whole(str(value)).strip() or None
 
 
 def _whole(text: str) -> str:

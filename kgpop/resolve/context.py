@@ -6,7 +6,8 @@ from functools import cached_property
 
 from kgpop.events import Document, Mention, Span
 from kgpop.gazetteer import INTERNATIONAL, Name, find_names
-from kgpop.sentences import dateline_place, flatten, split_sentences
+from kgpop.sentences import flatten, split_sentences
+from kgpop.sentences.datelines import dateline_place
 
 _REACH = 400
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import lru_cache
 
+from dateutil.relativedelta import relativedelta
+
 from kgpop.periods import Period
 from kgpop.resolve.numbers import parse_number
 
@@ -42,7 +44,7 @@ _WEEKDAY = rf"(?:{'|'.join(_WEEKDAYS)}|tues|thurs?|{'|'.join(day[:3] for day in 
 _UNIT = r"(hour|day|night|week|fortnight|month|year|decade)"
 _ERA = r"(bce?|ce|ad)"
 _CLOCK = re.compile(
-    r"\b(?:at )?(?:\d{1,2}(?::\d\d){0,2} ?[ap]m|\d{1,2}(?::\d\d){1,2})\b(?: (?:local time|"
+    r"\b(?:at )?(?:\d{1,4}(?::\d\d){0,2} ?[ap]m|\d{1,2}(?::\d\d){1,2})\b(?: (?:local time|"
     r"gmt|utc|[a-z]{1,2}[sd]t)\b)?"
 )
 _FILLER = re.compile(
@@ -70,6 +72,11 @@ _DAYS_FROM_NOW = {
     "previous night": -1,
     "day": 0,
 }
+_YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d)(?:[-/](\d\d))?", re.ASCII)
+_STRETCHES = {
+    **{unit: (f"{unit}s", 1) for unit in ("day", "week", "month", "year")},
+    **{"night": ("days", 1), "fortnight": ("weeks", 2), "decade": ("years", 10)},
+}
 _LONGEST = 80
 # A day this soon after publication is more likely a time zone's doing than a year old.
 _SLACK = timedelta(1)
@@ -95,14 +102,18 @@ def resolve_date(
 
 @lru_cache(maxsize=4096)
 def _resolve_cached(text: str, anchor: _Anchor) -> Period | None:
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-        return Period.parse(text)
+    if written := _YEAR_FIRST.fullmatch(text):
+        year, month, day = written.groups()
+        if day or int(month) != (int(year) + 1) % 100:  # 2009-10 is a season
+            period = Period.parse(text.replace("/", "-"))
+            if period or day:
+                return period
     words = re.sub(r"[.,()]", "", text.lower().replace(",", " ").replace("’", "'"))
     words = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", re.sub(r"\s*[-‐‑–—]\s*", "-", words))
     if deadline := re.match(r"(?:by|until|till|through) ", words):
         words = words[deadline.end() :]
         anchor = replace(anchor, ahead=anchor.ahead or None)
-    timeless = _CLOCK.sub("", words)
+    timeless = _CLOCK.sub("", words).removesuffix(" local time")
     words = " ".join(_SEASON.sub("", " ".join(_FILLER.sub("", timeless).split())).split())
     words = re.sub(
         rf"(?<=[a-z]day)(?:'s)?(?: {_TIME_OF_DAY})*$|^{_TIME_OF_DAY} (?=.*(?:day|\d))", "", words
@@ -267,12 +278,12 @@ def _ago(match: re.Match[str], today: date, _: _Anchor) -> Period:
 
 
 def _stretch(match: re.Match[str], today: date, _: _Anchor) -> Period:
-    ahead = match[1] in ("next", "within")
-    count = _count(match[2] or "a") * {"week": 7, "fortnight": 14}.get(match[3], 1)
-    far = _shifted(
-        today, "day" if match[3] in ("week", "fortnight") else match[3], count if ahead else -count
-    )
-    return Period.on(today).until(far) if ahead else far.until(Period.on(today))
+    count = _count(match[2] or "a") * (1 if match[1] in ("next", "within") else -1)
+    if match[3] == "hour":  # the hour of publication is unknown, so round outward
+        count = (count + 23 * (count > 0)) // 24
+    unit, size = _STRETCHES.get(match[3], ("days", 1))
+    ends = sorted((today, today + relativedelta(**{unit: count * size})))  # type: ignore[arg-type]
+    return Period.on(ends[0]).until(Period.on(ends[1]))
 
 
 _Rule = Callable[[re.Match[str], _Anchor], Period | None]
@@ -295,7 +306,7 @@ _PATTERNS: list[tuple[str, _Rule]] = [
         _calendar_date,
     ),
     (r"(\d{1,2})[/-](\d{1,2})[/-](\d{4})", _numeric_date),
-    (r"(\d{3,4})()|(?:ad|ce) (\d{1,4})", lambda m, _: Period.of(int(m[1] or m[3]))),
+    (r"([1-9]\d{2,3})|(?:ad|ce) (\d{1,4})", lambda m, _: Period.of(int(m[1] or m[2]))),
     (rf"(\d{{1,5}}) ?{_ERA}", lambda m, _: Period.of(_year(m[1], m[2]))),
     (r"(\d{2,3}0)'?s", lambda m, _: Period.of(int(m[1])).until(Period.of(int(m[1]) + 9))),
     (rf"(\d{{1,2}})[ -]century(?: {_ERA})?", _century),

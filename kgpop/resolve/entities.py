@@ -18,6 +18,7 @@ _INSTITUTION = re.compile(
     r"[A-Z][a-z]+(?:[eo]r|[ai]l|[ens]t|op)s",
     re.DOTALL,
 )
+_SIDING = re.compile(r"(?i)\b(?:pro|anti|non)-|-(?:backed|linked|allied|made|born|bound|held)\b")
 _AROUND_A_NAME = re.compile(r"(?:the )?\W*(?:s\b)?\W*", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ def _whole(value: Value, names: list[Name], context: Context) -> Name | None:
 
 
 def _means_the_state(name: Name, value: Value) -> bool:
-    """ "Israeli" in "Israeli air strike" does; "Israelis" and "an Israeli" do not."""
+    """The word in "Israeli air strike" does; "Israelis" and "an Israeli" do not."""
     if name.entry.kind is Kind.DEMONYM:
         plural = value.span.text.lower().endswith("s") and name.entry.country not in ("CHE", "SYC")
         return not plural and value.role in _STATE_ROLES
@@ -74,8 +75,9 @@ def resolve_actor(value: Value, mention: Mention, context: Context, predicted: b
         country = whole.entry.country if predicted else country or whole.entry.country
     elif predicted and _needs_the_document(value, mention, context):
         country = _document_country(context)
-    elif predicted and not country and len({name.entry.country for name in names}) == 1:
-        country = None if names[0].entry.kind is Kind.PLACE else names[0].entry.country
+    elif not country and len({name.entry.country for name in names}) == 1:
+        is_own = names[0].entry.kind is not Kind.PLACE and not _SIDING.search(value.span.text)
+        country = names[0].entry.country if is_own else None
     body = next((body for body in bodies if body.country == country), None)
     if body and (predicted or not value.affiliation):
         role = body.role if country == INTERNATIONAL and predicted else value.role or body.role
@@ -87,7 +89,7 @@ def resolve_actor(value: Value, mention: Mention, context: Context, predicted: b
 
 
 def _needs_the_document(value: Value, mention: Mention, context: Context) -> bool:
-    """ "Police" in a sentence that names nothing: any country from the sentence is a guess."""
+    """For "police" in a sentence that names nothing, the model's country is only a guess."""
     quote = context.quote(mention)
     if value.role not in _LOCAL_ROLES or context.names_in(quote):
         return False

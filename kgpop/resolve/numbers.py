@@ -18,12 +18,13 @@ _SCALES = {
     "bn": 10**9,
 }
 _DIGITS = re.compile(
-    rf"(\d{{1,3}}(?:[, ]\d{{3}})+(?:\.\d+)?|\d{{1,15}}(?:\. ?\d{{1,6}})?) ?({'|'.join(_SCALES)})?",
+    rf"(\d{{1,3}}(?:,\d\d)*(?:[, ]\d{{3}})+(?:\.\d+)?|"
+    rf"\d{{1,15}}(?:\. ?\d{{1,6}})?) ?({'|'.join(_SCALES)})?",
     re.ASCII,
 )
 _BOUNDS = {
-    "at least": r"at least|no (?:fewer|less) than|not less than|a minimum of",
-    "at most": r"at most|up to|as many as|no more than|not more than|a maximum of",
+    "at least": r"at least|not? (?:fewer|less) than|a minimum of",
+    "at most": r"at most|up to|as many as|not? more than|a maximum of",
     "more than": (
         r"more than|over|upwards? of|in excess of|above|exceed(?:s|ed|ing)?|surpass(?:es|ed|"
         r"ing)?|top(?:s|ped)|past|pass(?:es|ed)"
@@ -37,7 +38,8 @@ _BOUNDS = {
 _ANY_BOUND = "|".join(f"(?P<b{n}>{words})" for n, words in enumerate(_BOUNDS.values()))
 _BOUND_BEFORE = re.compile(rf"\b(?:{_ANY_BOUND})(?: an?| another| an additional| a further)?$")
 _BOUND_WITHIN = re.compile(rf"(?:{_ANY_BOUND}) ")
-_LOWER_BOUND_AFTER = re.compile(r"\+| ?(?:or more|-plus)\b")
+_OR_MORE = re.compile(r"\+| ?(?:or more|-plus)\b")
+_COUNTED = re.compile(r" (?!(?:hundred|thousand|\w+llion|dozen|percent)s?$)[a-z]+$")
 _RANGE = re.compile(r"(?:between )?(.+?)(?: to | or | and |(?<=\d) ?[-–] ?(?=\d))(.+)")
 _NAMED_MAGNITUDE = re.compile(r"^(?:magnitude|mw?)[ -]?(?=\d)|[ -]magnitude$")
 _LONGEST = 80
@@ -53,6 +55,9 @@ def parse_number(text: str) -> int | float | None:
         return int(number) if number == int(number) else float(number)
     if halved := re.fullmatch(r"half an? (\w+)|a half[ -](\w+)", text):
         return _SCALES.get(halved[1] or halved[2], 0) // 2 or None
+    if (half := re.fullmatch(r"(.+) and a half (\w+)", text)) and half[2] in _SCALES:
+        whole = parse_number(half[1])
+        return None if whole is None else round((whole + 0.5) * _SCALES[half[2]])
     if dozens := re.fullmatch(r"(?:(\w+) )?dozen", text):
         count = 1 if dozens[1] in (None, "a") else parse_number(dozens[1])
         return count and count * 12
@@ -72,16 +77,23 @@ def resolve_number(
         text = text[found.end() :]
     found = found or _BOUND_BEFORE.search(" ".join(before.lower().split()))
     bound = list(_BOUNDS)[int(found.lastgroup[1:])] if found and found.lastgroup else None
-    number = parse_number(text.removesuffix("+"))
-    if number is not None:
-        open_ended = text.endswith("+") or _LOWER_BOUND_AFTER.match(after)
-        return number, bound or ("at least" if open_ended else None)
-    if ends := _RANGE.fullmatch(text):
-        low, high = parse_number(ends[1]), parse_number(ends[2])
-        scale = _SCALES.get(ends[2].rpartition(" ")[2], 1)
-        if low is not None and high is not None:
-            low = low * scale if low * scale <= high else low  # "2 to 3 million"
-            return (int(low) if low == int(low) else low), "at least"
-    if counted := re.fullmatch(r"(.+?) (?:people|persons|others|dead|deaths|lives)", text):
-        number = parse_number(counted[1])
-    return None if number is None else (number, bound)
+    if open_ended := _OR_MORE.search(text):
+        text = text[: open_ended.start()]
+    if open_ended or _OR_MORE.match(after):
+        bound = bound or "at least"
+    for words in (text, _COUNTED.sub("", text)):
+        if (number := parse_number(words)) is not None:
+            return number, bound
+        if (lowest := _lower_end(words)) is not None:
+            return lowest, "at least"
+    return None
+
+
+def _lower_end(text: str) -> int | float | None:
+    ends = _RANGE.fullmatch(text)
+    low, high = (parse_number(ends[1]), parse_number(ends[2])) if ends else (None, None)
+    if not ends or low is None or high is None or low > high:
+        return None
+    # The scale is said once: "2 to 3 million", "20-30,000".
+    scale = 1000 if ends[2].endswith(",000") else _SCALES.get(ends[2].rpartition(" ")[2], 1)
+    return round(low * scale) if high / 10 <= low * scale <= high and scale > 1 else low

@@ -2,82 +2,85 @@
 
 import re
 
-from kgpop.events import Mention, Value
+from kgpop.events import Mention, Span, Value
 from kgpop.ontology import Ontology, Range
 from kgpop.periods import Period
 from kgpop.resolve.context import Context
 from kgpop.resolve.dates import MONTH, resolve_date
 
 _FUTURE = re.compile(
-    r"\b(?:will|shall|upcoming|(?:is|are) to|scheduled|slated|"
-    r"(?:due|set|expected|going|plans?|planning|intends?) to|(?:planned|set) for)\b",
-    re.IGNORECASE,
+    r"\b(?:will|shall|upcoming|(?:is|are) (?:due |set |expected |going )?to [a-z]+|"
+    r"(?:is|are) (?:scheduled|slated|planned|set for)|(?:plans|intends) to)\b"
 )
 _INFINITIVE = re.compile(r"\bto [a-z]")
 _SAID = re.compile(
     r"\b(?:said|says|announced|told \w+|reported|confirmed|warned)\s+(?:on |late |early )*$"
 )
 _CLAUSE_END = re.compile(
-    r"[,;:]|\b(?:after|since|following|because|but|when|over|that|who|which)\b"
+    r"[,;:]|\b(?:after|since|following|because|but|when|over|that|who|which|hit by|caused by)\b"
 )
 _DEADLINE = re.compile(r"\b(?:by|until|till|through|starting|effective)(?: on)? $")
 _LOOKING_AHEAD = ("AGREE", "THREATEN")
-_YEAR_AFTER = re.compile(r",? (\d{4})\b")
+# Words that complete a date. "On March 3, 1500 people fled" gives no year.
+_COMPLETION = re.compile(
+    r"(?:,| of)? [12]\d{3}(?=$|[^\w\s]| +(?:[A-Z(]|(?:the|an?|and|in|at|to|by|after|when|was)\b))"
+    r"|(?: of)? (?:last|this|next) (?:year|week)\b| B\.?C\b"
+)
+_CLOCK_AFTER = re.compile(r" ?(?:GMT|UTC|hours|hrs|local time)\b")
+_YEAR = re.compile(r"\b[12]\d{3}\b")
+_FROM_THE_STORY = re.compile(r"\b(?:previous|prior|before|earlier)$|\bprevious\b")
 _MONTH = re.compile(rf"\b{MONTH}\b", re.IGNORECASE)
+_DAY = re.compile(r"(?<!\d)\d{1,2}(?!\d)")
 _JOINED = re.compile(r"\s*(?:[-–—]|to|and|until|through)\s*")
 
 
 def resolve_time(
     value: Value, mention: Mention, ontology: Ontology, context: Context
 ) -> Period | None:
-    published, ahead = context.document.date, _looks_ahead(value, mention, ontology, context)
-    text, span = context.text, value.span
-    others = [
-        other.span
-        for other in mention.values
-        if other.span != span
-        and getattr(ontology.properties.get(other.property), "range", None) is Range.DATE
-    ]
-    # In "from 3 to 5 May 2019" each end needs the other.
-    for other in others:
-        first, last = sorted((span, other), key=lambda end: end.start)
-        joined = first.end <= last.start and _JOINED.fullmatch(text, first.end, last.start)
-        if joined and (whole := resolve_date(text[first.start : last.end], published, ahead)):
-            ends = str(whole).split("/")
-            day = whole.earliest if span is first else whole.latest
-            has_day = re.search(r"(?<!\d)\d{1,2}(?!\d)", span.text) and _MONTH.search(
-                text, first.start, last.end
-            )
-            return Period.of(*day) if has_day else Period.parse(ends[0 if span is first else -1])
-    years = [
-        _YEAR_AFTER.match(text, span.end),
-        *(re.search(r"\b(\d{4})\b", s.text) for s in [*others, mention.span]),
-    ]
-    year = next((int(found[1]) for found in years if found), None)
+    text, span, quote = context.text, value.span, context.quote(mention)
     words = text[span.start : span.end]
-    if re.fullmatch(r"\d{3,4}", words) and (
-        era := re.match(r" B\.?C\b", text[span.end : span.end + 6])
-    ):
-        words += era[0]
-    return resolve_date(words, published, ahead, year)
+    before = text[quote.start : span.start]
+    if words.isdigit() and _CLOCK_AFTER.match(text, span.end):
+        return None
+    if _FROM_THE_STORY.search(words) and _YEAR.search(before):  # "In 1990 ... the previous year"
+        return None
+    published, ahead = context.document.date, _looks_ahead(value, mention, ontology, before, text)
+    dates = {p.id for p in ontology.properties.values() if p.range is Range.DATE}
+    others = [v.span for v in mention.values if v.property in dates and v.span != span]
+    for other in others:
+        if period := _end_of_range(span, other, text, published, ahead):
+            return period
+    completion = _COMPLETION.match(text, span.end)
+    if completion and (period := resolve_date(words + completion[0], published, ahead)):
+        return period
+    years = (_YEAR.search(other.text) for other in [*others, mention.span])
+    return resolve_date(words, published, ahead, next((int(y[0]) for y in years if y), None))
+
+
+def _end_of_range(
+    span: Span, other: Span, text: str, published: str | None, ahead: bool | None
+) -> Period | None:
+    """In "from 3 to 5 May 2019" each end needs the other."""
+    first, last = sorted((span, other), key=lambda end: end.start)
+    joined = first.end <= last.start and _JOINED.fullmatch(text, first.end, last.start)
+    whole = resolve_date(text[first.start : last.end], published, ahead) if joined else None
+    if whole is None:
+        return None
+    if _DAY.search(span.text) and _MONTH.search(text, first.start, last.end):
+        return Period.of(*(whole.earliest if span is first else whole.latest))
+    return Period.parse(str(whole).split("/")[0 if span is first else -1])
 
 
 def _looks_ahead(
-    value: Value, mention: Mention, ontology: Ontology, context: Context
+    value: Value, mention: Mention, ontology: Ontology, before: str, text: str
 ) -> bool | None:
-    quote = context.quote(mention)
-    before = context.text[quote.start : value.span.start]
     if _SAID.search(before[-40:]):
         return False
-    if mention.modality == "possible":
+    if mention.modality == "possible" or _FUTURE.search(_CLAUSE_END.split(before)[-1]):
         return True
     # "agreed on Monday to meet" is past; "agreed to meet on Monday" is not.
     promising = ontology.classes[mention.event_class].category in _LOOKING_AHEAD
-    if promising and _INFINITIVE.search(context.text, mention.span.start, value.span.start):
+    if promising and _INFINITIVE.search(text, mention.span.start, value.span.start):
         return True
-    if _FUTURE.search(_CLAUSE_END.split(before)[-1]):
-        return True
-    open_ended = ontology.properties[value.property].marks == "end" or _DEADLINE.search(
-        before[-20:]
-    )
-    return None if open_ended or mention.modality == "negated" else False
+    is_end = ontology.properties[value.property].marks == "end" or _DEADLINE.search(before[-20:])
+    return None if is_end or mention.modality == "negated" else False
