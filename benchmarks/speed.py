@@ -137,7 +137,7 @@ def main():
             "load": ("load", labelled, "--store", folder / "loaded"),
             **{
                 f"query {q}": ("query", q, *stored, "--format", "csv")
-                for q in ("events", "dyads", "timeline", "evidence")
+                for q in ("events", "dyads", "timeline", "deadliest", "evidence")
             },
             **{
                 f"export {form}": ("export", *stored, "--format", form)

@@ -25,6 +25,7 @@ class Entity:
     term: str
     label: str
     triples: str
+    code: str | None = None
 
 
 def entity(value: Value, kind: Range, base: str, document: str) -> Entity:
@@ -62,7 +63,7 @@ def entity(value: Value, kind: Range, base: str, document: str) -> Entity:
         (KG.affiliation, body.term if body else None),
     ]
     return Entity(
-        term, label, describe(term, facts) + "".join(e.triples for e in (home, body) if e)
+        term, label, describe(term, facts) + "".join(e.triples for e in (home, body) if e), code
     )
 
 
@@ -84,16 +85,17 @@ def _organisation(name: str, country: str | None, base: str) -> Entity:
 def _known_organisation(body: Organisation, base: str) -> Entity:
     term = (body.wikidata and iri(f"wd:{body.wikidata}")) or mint(base, "organisation", body.code)
     home = None if body.country == INTERNATIONAL else _country(body.country)
+    code = body.country if home else body.code
     facts: list[Fact] = [
         (RDF.type, KG.Organisation),
         (RDF.type, KG.Actor),
         (RDFS.label, text(body.name, "en")),
-        (KG.code, text(body.country if home else body.code)),
+        (KG.code, text(code)),
         (KG.country, home.term if home else None),
         (KG.role, text(body.role)),
         (KG.affiliation, term),
     ]
-    return Entity(term, body.name, describe(term, facts) + (home.triples if home else ""))
+    return Entity(term, body.name, describe(term, facts) + (home.triples if home else ""), code)
 
 
 @cache
@@ -109,5 +111,5 @@ def _well_known() -> dict[str, Entity]:
             (KG.code, text(country.code)),
             (KG.country, term),
         ]
-        known.append(Entity(term, country.name, describe(term, facts)))
+        known.append(Entity(term, country.name, describe(term, facts), country.code))
     return {thing.term: thing for thing in known}

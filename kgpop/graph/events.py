@@ -70,6 +70,7 @@ def event_triples(record: Record, neighbours: Sequence[Record], published: Perio
         (PROV.wasDerivedFrom, record.node),
         *([*period_facts(period), (KG.dateSource, text(source))] if period else []),
         *(fact for claim in claims for fact in _asserted(claim, record)),
+        *((KG.involves, text(claim.code)) for claim in claims),
         *((KG.statement, statement) for statement in statements),
     ]
     return describe(record.event, facts) + "".join(

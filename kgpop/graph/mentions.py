@@ -41,6 +41,7 @@ class Claim:
     term: str | None = None
     period: Period | None = None
     triples: str = ""
+    code: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +153,9 @@ def _claim(node: str, value: Value, prop: Property, base: str, document: str) ->
         return Claim(node, value, prop, label, text(label if resolved is None else str(resolved)))
     if prop.range not in (Range.DATE, Range.COUNT, Range.NUMBER):
         thing = entity(value, prop.range, base, document)
-        return Claim(node, value, prop, thing.label, thing.term, triples=thing.triples)
+        return Claim(
+            node, value, prop, thing.label, thing.term, triples=thing.triples, code=thing.code
+        )
     if resolved is None:
         return Claim(node, value, prop, label)
     if prop.range is Range.DATE:
