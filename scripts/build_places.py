@@ -20,7 +20,8 @@ from kgpop.gazetteer import countries_by_code
 from kgpop.gazetteer.names import fold_name
 
 TABLE = Path(__file__).parent.parent / "kgpop" / "gazetteer" / "places.tsv.gz"
-SUBDIVISION_POPULATION = 500_000
+# ISO gives no populations. Few subdivisions are better known than a large town, but US states are.
+SUBDIVISION_POPULATION, STATE_POPULATION = 100_000, 5_000_000
 NOT_ONE_PLACE = re.compile(
     r"(?:(?:north|south|east|west|far|upper|lower|centr(?:al|e))(?:ern)? ?)+|"
     r"asia|sahel|red sea|gulf|amazonas|pacific|atlantic|caribbean|jupiter|mercedes|aung san"
@@ -49,7 +50,7 @@ def places():
     for town in cache.get_cities().values():
         yield town["name"], codes[town["countrycode"]], town["population"]
     for state in cache.get_us_states().values():
-        yield state["name"], "USA", 10 * SUBDIVISION_POPULATION
+        yield state["name"], "USA", STATE_POPULATION
     for part in pycountry.subdivisions:
         if not part.parent_code:
             name = re.sub(r"\s*[\[(,].*| Sheng$", "", part.name)

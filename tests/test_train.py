@@ -2,17 +2,19 @@
 
 import json
 import random
+from dataclasses import replace
 from itertools import product
 
 import pytest
 import torch
 import transformers
-from helpers import CODEBOOK, Notes, accusation, event, labelled, run, values, write_lines
+from helpers import CODEBOOK, NEWS, Notes, accusation, event, labelled, run, values, write_lines
 from hypothesis import given
 from hypothesis import strategies as st
 
 import kgpop
 from kgpop import KgpopError
+from kgpop.extractors.tagger.decode import Decoder
 from kgpop.extractors.tagger.model import load_model
 from kgpop.gazetteer import find_names
 from kgpop.inferred import ontologies_of
@@ -22,6 +24,7 @@ from kgpop.learn.data import assign, hold_back
 from kgpop.learn.examples import Examples, choose_labels, collate
 from kgpop.learn.loss import batch_loss
 from kgpop.learn.network import TaggerNetwork
+from kgpop.learn.pretrained import from_model
 from kgpop.ontology import Range, load_ontologies
 from kgpop.progress import Progress
 from kgpop.read import Reader
@@ -202,6 +205,32 @@ def test_a_text_labelled_for_one_ontology_teaches_nothing_of_the_other(encoder):
     batch_loss(network, labels, collate(examples, labels, 103, random.Random(0))).backward()
     assert network.encoder.anchors.weight.grad.any(dim=1).tolist() == [True, False]
     assert not network.events.tags.weight.grad[3 * labels.slot_range(1).start :].any()
+
+
+def test_the_built_in_weights_dequantised_give_the_same_events():
+    model = load_model()
+    network = from_model("built-in", model.labels, model.ontologies).network.eval()
+    decoder = Decoder(network, model.labels, list(enumerate(model.ontologies)))
+    texts = [json.loads(line)["text"] for line in NEWS.read_text().splitlines()]
+    int8, floats = (
+        [mention for found in tagger.extract(texts) for mention in found]
+        for tagger in (model.tagger(), replace(model.tagger(), decoder=decoder))
+    )
+    assert [(m.event_class, m.span) for m in floats] == [(m.event_class, m.span) for m in int8]
+    assert [m.confidence for m in floats] == pytest.approx([m.confidence for m in int8], abs=0.1)
+
+
+def test_further_training_keeps_what_was_learned_while_labels_change(model, tmp_path):
+    data = [text for text in corpus() if "blackout" not in text["text"]]
+    options = {"start_from": str(model), "epochs": 1, "learning_rate": 1e-9}
+    scores = kgpop.train(data, tmp_path / "model", ontology=CODEBOOK, **options)
+    assert scores["codebook"]["dyads"].overall.f1 > 0.9
+
+
+def test_a_text_labelled_for_two_ontologies_apart_is_one_example():
+    other = accusation(ontologies=["wikidata"]) | {"events": []}
+    (text,) = assign(read([accusation(), other]), load_ontologies(["cameo", "wikidata"]))
+    assert (text.ontologies, len(text.mentions)) == (("cameo", "wikidata"), 1)
 
 
 def test_with_no_ontology_that_of_the_data():

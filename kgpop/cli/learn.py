@@ -24,6 +24,10 @@ def train(
     encoder: Annotated[
         str, typer.Option(metavar="NAME|DIR", help="A BERT-like encoder, by hub name or folder.")
     ] = _USUAL.encoder,
+    start_from: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|DIR", help="Train built-in, or a model of yours, further."),
+    ] = None,
     epochs: Annotated[int, typer.Option(help="The most passes over the data.")] = _USUAL.epochs,
     batch_size: Annotated[int, typer.Option(help="Sentences a step.")] = _USUAL.batch_size,
     learning_rate: Annotated[

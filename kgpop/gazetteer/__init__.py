@@ -1,7 +1,7 @@
 """Finds the words in a text that tell a country."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from kgpop.gazetteer.names import WORD, fold
@@ -35,6 +35,7 @@ _SIGNS = {
         r"democrats?|congress\w*|district attorney|grand jury|state of georgia|"
         r"georgia(?:['’]s)? (?:state|secretary of state|bureau)|"
         r"georgia,\s+(?:the )?(?:united states|u\.?s\b)))"
+        r"|\bin [A-Z]\w+(?: [A-Z]\w+)?, Georgia\b(?! and|, [A-Z])"
     ),
     ("georgia", "GEO"): re.compile(r"\b(?:Russia|Georgian|NATO|(?i:prime minister|parliament))"),
 }
@@ -98,15 +99,24 @@ def _choose(match: _Match, neighbours: list[_Match], text: str) -> Entry:
     if len(match.meanings) == 1:
         return match.meanings[0]
     around = text[max(0, match.start - _CONTEXT) : match.end + _CONTEXT]
+    others = [other for other in neighbours if other.key != match.key]
+    # In "Hyderabad, Pakistan" each name may have meanings, but they share only one.
+    beside = [
+        meaning
+        for other in others
+        if text[min(match.end, other.end) : max(match.start, other.start)][:3] == ", "
+        for meaning in other.meanings
+    ]
 
     def support(entry: Entry) -> float:
-        signs = _SIGNS.get((match.key, entry.country))
         # "The US sanctions Georgia" names the US, yet only a town or state would put Georgia in it.
         kinds = {Kind.PLACE} if entry.kind is Kind.LANDMARK else set(Kind)
-        return (1.5 if signs and signs.search(around) else 0) + sum(
-            other.meanings[0].country == entry.country and other.meanings[0].kind in kinds
-            for other in neighbours
-            if other.key != match.key
-        )
+
+        def agreeing(entries: Iterable[Entry]) -> int:
+            return sum(other.country == entry.country and other.kind in kinds for other in entries)
+
+        signs = _SIGNS.get((match.key, entry.country))
+        signed = bool(signs and signs.search(around))
+        return 3 * agreeing(beside) + 1.5 * signed + agreeing(other.meanings[0] for other in others)
 
     return max(match.meanings, key=support)

@@ -1,6 +1,7 @@
 """Swaps the countries of a text along with their labels, so that small states are learned too."""
 
 import random
+import re
 from bisect import bisect_right
 from dataclasses import replace
 from functools import cache
@@ -10,6 +11,7 @@ from kgpop.events import Labelled, Span, Value
 from kgpop.gazetteer import Kind, Name, countries, find_names
 from kgpop.gazetteer.tables import Country
 
+_NAMED = re.compile(r"(?<!\S)[A-ZÀ-Þ]\S*$")
 _INVENTED = 0.06
 _SYLLABLES = ("bel", "dor", "ka", "lun", "mar", "ne", "os", "pra", "qui", "ros", "tal", "vek", "zu")
 
@@ -18,6 +20,14 @@ def swap_countries(text: Labelled, rng: random.Random) -> Labelled:
     names = find_names(text.document.text)
     # A country that is also told by a town or a group would contradict itself once swapped.
     fixed = {name.entry.country for name in names if not _swappable(name, text)}
+    # So would one with a named person or body: "Obama" must keep meaning the United States.
+    ends = {name.end for name in names}
+    fixed |= {
+        value.country
+        for mention in text.mentions
+        for value in mention.values
+        if value.country and value.span.end not in ends and _NAMED.search(value.span.text)
+    }
     codes = sorted({name.entry.country for name in names} - fixed)
     others = [state for state in rng.sample(_states(), len(codes)) if state.code not in fixed]
     swaps = {
@@ -37,12 +47,12 @@ def swap_countries(text: Labelled, rng: random.Random) -> Labelled:
         pieces += [original[position : name.start], wording]
         position = name.end
     swapped = "".join(pieces) + original[position:]
-    ends = [name.end for name, _ in edits]
+    edited = [name.end for name, _ in edits]
     shifts = [0, *accumulate(len(wording) - (name.end - name.start) for name, wording in edits)]
 
     def moved(span: Span) -> Span:
         return Span.of(
-            swapped, *(n + shifts[bisect_right(ends, n)] for n in (span.start, span.end))
+            swapped, *(n + shifts[bisect_right(edited, n)] for n in (span.start, span.end))
         )
 
     def relabelled(value: Value) -> Value:

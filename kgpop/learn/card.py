@@ -1,7 +1,7 @@
 """The card that says what a model learned from and how it scored."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
@@ -50,9 +50,12 @@ def model_card(
         for ontology, measures in scores.items()
         for name, total in ((name, measure.overall) for name, measure in measures.items())
     ]
-    # A card is passed around, so it names a local encoder without the path to it.
-    if Path(settings.encoder).is_dir():
-        settings = replace(settings, encoder=Path(settings.encoder).resolve().name)
+    shown = asdict(settings)
+    del shown["encoder" if settings.start_from else "start_from"]
+    # A card is passed around, so it names a folder without the path to it.
+    for name in shown.keys() & {"encoder", "start_from"}:
+        if Path(shown[name]).is_dir():
+            shown[name] = Path(shown[name]).resolve().name
     libraries = ", ".join(
         f"{name} {version(name)}" for name in ("torch", "transformers", "onnxruntime")
     )
@@ -71,7 +74,7 @@ def model_card(
         "## Training",
         _table(
             "Setting, Value",
-            [(name.replace("_", " "), value) for name, value in asdict(settings).items()],
+            [(name.replace("_", " "), value) for name, value in shown.items()],
         ),
         f"Mean development F1 after each epoch: {', '.join(f'{s:.3f}' for s in epochs)}. "
         "The best was kept.",

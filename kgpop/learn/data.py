@@ -28,7 +28,20 @@ def assign(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> list[Lab
                 )
         if names:
             assigned.append(replace(text, ontologies=names))
-    return assigned
+    return _joined(assigned)
+
+
+def _joined(data: Sequence[Labelled]) -> list[Labelled]:
+    """A text that was labelled for each ontology apart teaches them all in one pass."""
+    versions: dict[str, list[Labelled]] = defaultdict(list)
+    for text in data:
+        known = versions[text.document.text]
+        if known and set(known[0].ontologies).isdisjoint(text.ontologies):
+            names = (*known[0].ontologies, *text.ontologies)
+            known[0] = Labelled(known[0].document, known[0].mentions + text.mentions, names)
+        else:
+            known.append(text)
+    return [text for known in versions.values() for text in known]
 
 
 def require_events(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> None:

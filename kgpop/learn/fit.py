@@ -105,11 +105,12 @@ class Fit:
     def _batches(self, epoch: int) -> list[list[Example]]:
         rng = random.Random(f"{self.settings.seed} {epoch}")
         examples = Examples(self.tokenizer, self.labels, self.ontologies)
-        sizes = Counter(text.ontologies for text in self.data)
+        sizes = Counter(name for text in self.data for name in text.ontologies)
         chosen: list[Example] = []
         for text in self.data:
             # Texts of an ontology with less data come round more often.
-            times = min(2, (max(sizes.values()) / sizes[text.ontologies]) ** 0.35)
+            rarest = min(sizes[name] for name in text.ontologies)
+            times = min(2, (max(sizes.values()) / rarest) ** 0.25)
             for _ in range(int(times + rng.random())):
                 chosen += examples.of(
                     swap_countries(text, rng) if rng.random() < _SWAPPED else text

@@ -1,6 +1,6 @@
 """The tagger's network: an encoder with an anchor head, an event head and an actor head."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -154,9 +154,9 @@ class TaggerNetwork(nn.Module):
         return [output.cpu().numpy() for output in outputs]
 
 
-def _kinship(labels: Labels, ontologies: Sequence[Ontology]) -> Tensor:
-    """A class's logit sums its own, its ancestors' and its category's, so rare classes borrow."""
-    columns = [
+def _kin(labels: Labels, ontologies: Sequence[Ontology]) -> list[list[tuple[str, str]]]:
+    """For each class: itself, its ancestors and its category."""
+    return [
         [
             (head.ontology, kin)
             for kin in (*ontology.lineage(name), ontology.classes[name].category)
@@ -165,13 +165,31 @@ def _kinship(labels: Labels, ontologies: Sequence[Ontology]) -> Tensor:
         for head, ontology in zip(labels.heads, ontologies, strict=True)
         for name in head.classes
     ]
-    rows = {
-        kin: row for row, kin in enumerate(sorted({kin for column in columns for kin in column}))
-    }
+
+
+def _kinship(labels: Labels, ontologies: Sequence[Ontology]) -> Tensor:
+    """A class's logit sums those of its kin, so rare classes borrow from common ones."""
+    columns = _kin(labels, ontologies)
+    rows = {kin: row for row, kin in enumerate(output_rows(labels, ontologies)["events.classes"])}
     kinship = torch.zeros(len(rows), len(columns))
     for column, kins in enumerate(columns):
         kinship[[rows[kin] for kin in kins], column] = len(kins) ** -0.5
     return kinship
+
+
+def output_rows(labels: Labels, ontologies: Sequence[Ontology]) -> dict[str, Sequence[Hashable]]:
+    """What each row stands for, in the layers whose size depends on the labels."""
+    names = [head.ontology for head in labels.heads]
+    return {
+        "encoder.anchors": names,
+        "events.ontology": names,
+        "events.classes": sorted({kin for kins in _kin(labels, ontologies) for kin in kins}),
+        "events.tags": [
+            (h.ontology, slot, tag) for h in labels.heads for slot in h.slots for tag in range(3)
+        ],
+        "actors.roles": labels.roles,
+        "actors.countries": labels.countries,
+    }
 
 
 class ByteDropout(nn.Module):

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -143,5 +144,24 @@ def export_graphs(trained: TaggerNetwork, samples: Sequence[Window], folder: Pat
                 dynamic_axes=axes,
                 opset_version=_OPSET,
                 custom_opsets={"com.microsoft": 1} if graph == "encoder" else None,
+                do_constant_folding=False,  # keeps the weights under their own names
                 dynamo=False,
             )
+
+
+def dequantised_weights(folder: Path) -> dict[str, Tensor]:
+    """A saved model's weights in float32, named as in a TaggerNetwork."""
+    saved = {}
+    for part in GRAPHS:
+        graph = onnx.load(folder / f"{part}.onnx", load_external_data=False).graph
+        for tensor in graph.initializer:
+            saved[f"{part}.{tensor.name}"] = torch.tensor(onnx.numpy_helper.to_array(tensor))
+        for node in graph.node:  # equal tensors are stored once
+            if node.op_type == "Identity" and f"{part}.{node.input[0]}" in saved:
+                saved[f"{part}.{node.output[0]}"] = saved[f"{part}.{node.input[0]}"]
+    for name in [name for name, weights in saved.items() if weights.dtype == torch.int8]:
+        layer = name.removesuffix("weight")
+        saved[name] = saved[name] * saved[layer + "scales"]
+        if layer + "to_steps" in saved:
+            saved[name] = saved[name].T * saved[layer + "to_steps"]
+    return saved

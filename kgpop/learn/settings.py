@@ -8,6 +8,8 @@ from kgpop.errors import KgpopError
 @dataclass(frozen=True, slots=True)
 class Settings:
     encoder: str = "intfloat/e5-small-v2"
+    start_from: str | None = None
+    """A kgpop model to train further, in place of `encoder`."""
     epochs: int = 8
     batch_size: int = 16
     learning_rate: float = 2e-4

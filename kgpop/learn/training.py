@@ -7,10 +7,8 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import torch
-import transformers
 
 from kgpop.errors import KgpopError
 from kgpop.evaluate import Scores
@@ -18,14 +16,13 @@ from kgpop.events import Labelled
 from kgpop.extractors.tagger.decode import Decoder
 from kgpop.extractors.tagger.model import MANIFEST, load_model, save_manifest
 from kgpop.extractors.tagger.tagger import Tagger
-from kgpop.extractors.tagger.windows import WINDOW, prepare_tokenizer
 from kgpop.files import StrPath, read_text
 from kgpop.inferred import ontologies_of
 from kgpop.learn.card import model_card
 from kgpop.learn.data import assign, count_foreign_values, hold_back, require_events
 from kgpop.learn.examples import Examples, choose_labels
 from kgpop.learn.fit import Fit
-from kgpop.learn.network import TaggerNetwork
+from kgpop.learn.pretrained import from_encoder, from_model, save_encoder
 from kgpop.learn.quantise import export_graphs
 from kgpop.learn.settings import Settings
 from kgpop.learn.tune import mean_f1, score, tune_thresholds
@@ -66,9 +63,11 @@ def train_tagger(
 
     torch.manual_seed(settings.seed)
     labels = choose_labels(training, ontologies)
-    transformer, pretrained = _load_encoder(settings.encoder)
-    tokenizer = prepare_tokenizer(pretrained.backend_tokenizer)
-    network = TaggerNetwork(transformer, labels, ontologies).to(_device(device))
+    if settings.start_from:
+        start = from_model(settings.start_from, labels, ontologies)
+    else:
+        start = from_encoder(settings.encoder, labels, ontologies)
+    network, tokenizer = start.network.to(_device(device)), start.tokenizer
     tagger = Tagger(
         tokenizer, Decoder(network, labels, list(enumerate(ontologies))), ontologies, {}
     )
@@ -80,7 +79,7 @@ def train_tagger(
     )
     if foreign := count_foreign_values(training, ontologies):
         progress.note(f"Left out {foreign:,} values of properties that their class does not take.")
-    fit = Fit(network, tokenizer, pretrained.mask_token_id, labels, ontologies, training, settings)
+    fit = Fit(network, tokenizer, start.mask_id, labels, ontologies, training, settings)
     epochs = fit.run(lambda: mean_f1(*score(tagger, development).values()), checkpoint, progress)
 
     progress.update(1.0, "quantising and tuning thresholds")
@@ -90,8 +89,7 @@ def train_tagger(
     examples = Examples(tokenizer, labels, ontologies)
     windows = [example.window for text in sample for example in examples.of(text)]
     export_graphs(network, windows[: 2 * _CALIBRATION_TEXTS], folder)
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    transformer.config.to_json_file(folder / "encoder.json")
+    save_encoder(start, folder)
     save_manifest(folder, labels, ontologies)
     model = tune_thresholds(load_model(folder), development)
     save_manifest(folder, model.labels, ontologies)
@@ -125,30 +123,7 @@ def _device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def _load_encoder(name: str) -> tuple[Any, Any]:
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        config.attention_probs_dropout_prob = 0.0
-        # On a CPU, plain attention trains a third faster than the fused kernel.
-        transformer = transformers.AutoModel.from_pretrained(
-            name,
-            config=config,
-            attn_implementation="eager",
-            dtype=torch.float32,
-            trust_remote_code=False,
-        )
-    except (OSError, ValueError) as error:
-        raise KgpopError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
-    long_enough = getattr(config, "max_position_embeddings", 512) >= WINDOW + 4
-    if tokenizer.mask_token_id is None or len(tokenizer("")["input_ids"]) != 2 or not long_enough:
-        raise KgpopError(f"{name} is not a BERT-like encoder that reads {WINDOW + 4} tokens")
-    return transformer, tokenizer
-
-
 def _fingerprint(settings: Settings, *parts: Sequence[Labelled]) -> str:
     """A checkpoint resumes only the run that made it."""
     described = [asdict(settings), *([text.to_json() for text in part] for part in parts)]
-    return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()[:16]

@@ -64,6 +64,7 @@ class OnnxNetwork:
 
 @dataclass(frozen=True)
 class Model:
+    folder: Path
     name: str
     fingerprint: str
     labels: Labels
@@ -164,6 +165,7 @@ def load_model(source: StrPath = BUILT_IN) -> Model:
         raise KgpopError(f"the model at {folder} is damaged: {error}") from error
     own = {head.ontology: folder / f"{head.ontology}.ttl" for head in heads}
     return Model(
+        folder,
         BUILT_IN if source == BUILT_IN else folder.resolve().name,
         hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()[:16],
         labels,
