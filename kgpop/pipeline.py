@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
 from kgpop.errors import KgpopError
 from kgpop.events import Document, Labelled, Unreadable
@@ -13,7 +13,7 @@ from kgpop.extractors import Extractor
 from kgpop.files import StrPath
 from kgpop.graph.loader import Loader, Reading
 from kgpop.graph.store import Store
-from kgpop.ontology import Ontology, built_in_names, load_ontology, looked_for
+from kgpop.ontology import Ontology, built_in_names, load_ontologies
 from kgpop.progress import Progress
 from kgpop.read import Reader
 from kgpop.resolve import resolve
@@ -23,26 +23,35 @@ from kgpop.summary import Summary
 
 T = TypeVar("T")
 R = TypeVar("R")
-Item = TypeVar("Item", bound=Document | Labelled | Unreadable)
+Text = TypeVar("Text", Document, Labelled)
 
 # About 700 sentences: enough to find many of one length, and a second's work to lose.
 _CHUNK_CHARACTERS = 100_000
 _RECORD_WEIGHT = 20
 
 
+@dataclass(frozen=True, slots=True)
+class _Chunk(Generic[Text]):
+    items: list[Text | Unreadable]
+    fraction: float | None
+    """How much of the input had been read at its end."""
+
+    @property
+    def readable(self) -> list[Text]:
+        return [item for item in self.items if not isinstance(item, Unreadable)]
+
+
 def extract_documents(
     reader: Reader, extractor: Extractor, progress: Progress
 ) -> Iterator[Labelled | Unreadable]:
+    def read(chunk: _Chunk[Document]) -> list[Reading]:
+        return _extract(extractor, chunk.readable)
+
     tally = _Tally(progress)
-    chunks = ((chunk, reader.fraction) for chunk in _chunks(reader.documents()))
-    for (chunk, fraction), found in _one_ahead(
-        lambda work: _extract(extractor, _readable(work[0])), chunks
-    ):
-        readings = iter(found)
-        yield from (
-            item if isinstance(item, Unreadable) else next(readings).labelled for item in chunk
-        )
-        tally.add(chunk, fraction)
+    for chunk, readings in _one_ahead(read, _chunks(reader.documents(), reader)):
+        found = (reading.labelled for reading in readings)
+        yield from (item if isinstance(item, Unreadable) else next(found) for item in chunk.items)
+        tally.add(chunk)
 
 
 def populate_store(
@@ -52,26 +61,24 @@ def populate_store(
     shapes: Sequence[StrPath],
     progress: Progress,
 ) -> Summary:
+    def read(chunk: _Chunk[Document]) -> list[Reading]:
+        """Documents that are done still go to the store, which keeps any further id of theirs."""
+        done, fresh = [], []
+        for document in chunk.readable:
+            if loader.is_done(document, extractor.ontologies):
+                done.append(Reading(Labelled(document), (), Context(document).quote))
+            else:
+                fresh.append(document)
+        return done + _extract(extractor, fresh)
+
     tally = _Tally(progress)
     with store.writing() as writer:
         loader = Loader(writer, shapes, tally.summary)
         loader.use(extractor.ontologies)
-
-        def read(work: tuple[list[Document | Unreadable], float | None]) -> list[Reading]:
-            documents = [
-                (d, bool(loader.missing(d, extractor.ontologies))) for d in _readable(work[0])
-            ]
-            fresh = iter(_extract(extractor, [document for document, new in documents if new]))
-            return [
-                next(fresh) if new else Reading(Labelled(d), (), Context(d).quote)
-                for d, new in documents
-            ]
-
-        chunks = ((chunk, reader.fraction) for chunk in _chunks(reader.documents()))
-        with closing(_one_ahead(read, chunks)) as results:
-            for (chunk, fraction), readings in results:
+        with closing(_one_ahead(read, _chunks(reader.documents(), reader))) as results:
+            for chunk, readings in results:
                 loader.load(readings)
-                tally.add(chunk, fraction)
+                tally.add(chunk)
         loader.finish()
     return tally.close()
 
@@ -87,17 +94,11 @@ def load_store(
     with store.writing() as writer:
         loader = Loader(writer, shapes, tally.summary)
         loader.use(ontologies)
-        known = {
-            o.name: o
-            for o in (*map(load_ontology, built_in_names()), *store.ontologies(), *ontologies)
-        }
-        for chunk in _chunks(reader.labelled()):
-            readings = [
-                item if isinstance(item, Unreadable) else _as_reading(item, known, ontologies)
-                for item in chunk
-            ]
-            loader.load([reading for reading in readings if isinstance(reading, Reading)])
-            tally.add(readings, reader.fraction)
+        available = (*load_ontologies(built_in_names()), *store.ontologies(), *ontologies)
+        known = {ontology.name: ontology for ontology in available}
+        for chunk in _chunks(reader.labelled(), reader):
+            loader.load([_as_reading(text, known, ontologies) for text in chunk.readable])
+            tally.add(chunk)
         loader.finish()
     return tally.close()
 
@@ -121,33 +122,28 @@ def _as_reading(text: Labelled, known: dict[str, Ontology], given: Sequence[Onto
             f"document {text.document.id} is labelled for the ontology {unknown[0]}. Pass its "
             f"file with --ontology; a model's folder has it as {unknown[0]}.ttl."
         )
-    if text.ontologies:
-        ontologies = [known[name] for name in text.ontologies]
-    else:
-        used = [o for o in known.values() if any(m.event_class in o.classes for m in text.mentions)]
-        ontologies = looked_for(text, given or used or [known[name] for name in built_in_names()])
+    classes = {mention.event_class for mention in text.mentions}
+    used = [o for o in (*given, *known.values()) if classes & o.classes.keys()]
+    names = text.ontologies or dict.fromkeys(ontology.name for ontology in used or given)
+    ontologies = [known[name] for name in names]
     context = Context(text.document)
     # An extractor's output is resolved already; labels from elsewhere often are not.
     mentions = resolve(context, text.mentions, ontologies, predicted=False)
     return Reading(replace(text, mentions=mentions), ontologies, context.quote)
 
 
-def _readable(chunk: Iterable[Document | Unreadable]) -> list[Document]:
-    return [item for item in chunk if isinstance(item, Document)]
-
-
-def _chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
-    chunk: list[Item] = []
+def _chunks(items: Iterable[Text | Unreadable], reader: Reader) -> Iterator[_Chunk[Text]]:
+    chunk: list[Text | Unreadable] = []
     size = 0
     for item in items:
         chunk.append(item)
         document = item.document if isinstance(item, Labelled) else item
         size += _RECORD_WEIGHT + (len(document.text) if isinstance(document, Document) else 0)
         if size >= _CHUNK_CHARACTERS:
-            yield chunk
+            yield _Chunk(chunk, reader.fraction)
             chunk, size = [], 0
     if chunk:
-        yield chunk
+        yield _Chunk(chunk, reader.fraction)
 
 
 def _one_ahead(work: Callable[[T], R], items: Iterable[T]) -> Generator[tuple[T, R], None, None]:
@@ -172,14 +168,14 @@ class _Tally:
         self._started = time.monotonic()
         self._count = 0
 
-    def add(self, chunk: Sequence[object], fraction: float | None) -> None:
-        for item in chunk:
+    def add(self, chunk: _Chunk[Text]) -> None:
+        for item in chunk.items:
             if isinstance(item, Unreadable):
                 self.summary.unreadable.append(item)
                 self._progress.note(str(item))
-        self._count += len(chunk)
+        self._count += len(chunk.items)
         rate = self._count / max(time.monotonic() - self._started, 1e-3)
-        self._progress.update(fraction, f"{self._count:,} documents, {rate:,.0f} a second")
+        self._progress.update(chunk.fraction, f"{self._count:,} documents, {rate:,.0f} a second")
 
     def close(self) -> Summary:
         self.summary.seconds = time.monotonic() - self._started

@@ -42,6 +42,13 @@ def test_populate_is_extract_then_load(store, news_store):
     assert triples(store) == triples(news_store)
 
 
+def test_labels_that_name_no_ontology_do_not_mark_a_document_as_read(store):
+    record = labelled("Ghana accused Togo.", event("blame", "accused"))
+    summary = kgpop.load(record, store)
+    assert (summary.documents, summary.rejected.total()) == (1, 1)
+    assert kgpop.populate(record, store).events == {"cameo": 1}
+
+
 def test_files_that_share_ids_lose_nothing(store):
     kgpop.load([accusation(id="1"), accusation(id="1", date="2025-04-01")], store)
     assert len(values(store, "?x a kg:Event")) == 2

@@ -45,6 +45,8 @@ class Draft:
     read_for: list[str]
     records: list[Record] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
+    is_new: bool = True
+    """False where the store already has all that this reading could add."""
     admitted: bool = True
 
     def add(self, mention: Mention, ontology: Ontology | None, quote: Span) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO
 
 import pyoxigraph as ox
@@ -40,7 +41,14 @@ _EVENT_COLUMNS = (
     "confidence",
 )
 _SOURCE_COLUMNS = ("document", "published", "title", "outlet", "url", "trigger", "quote")
+_VALUE = {"": "shown"}
+_SHOWN = {
+    Range.ACTOR: _VALUE | {"_country": "code", "_role": "role"},
+    Range.COUNT: _VALUE | {"_bound": "bound"},
+}
 _SEPARATOR = "; "
+_EVENTS_AT_ONCE = 500
+_Cells = dict[str, list[Cell]]
 
 
 def all_triples(graph: ox.Store) -> Iterator[ox.Triple]:
@@ -64,8 +72,8 @@ def write_export(store: Store, form: str, output: IO[bytes]) -> None:
             )
 
 
-def _columns(ontologies: list[Ontology]) -> dict[str, list[str]]:
-    """Each property's columns. The event's own dates stand for a dyadic event's time."""
+def _columns(ontologies: list[Ontology]) -> dict[str, dict[str, str]]:
+    """Each property's columns and what they show. A dyadic event's time is its period."""
     taken = {*_CLASS_COLUMNS, *_EVENT_COLUMNS, *_SOURCE_COLUMNS}
     properties: dict[str, Property] = {
         p.iri: p for o in ontologies for p in o.properties.values() if p.iri != KG + "time"
@@ -75,8 +83,9 @@ def _columns(ontologies: list[Ontology]) -> dict[str, list[str]]:
         name = prop.label.lower().replace(" ", "_")
         while name in taken:
             name += "_"
-        extras = {Range.ACTOR: ("_country", "_role"), Range.COUNT: ("_bound",)}.get(prop.range, ())
-        columns[iri] = [name, *(name + extra for extra in extras)]
+        columns[iri] = {
+            name + ending: shown for ending, shown in _SHOWN.get(prop.range, _VALUE).items()
+        }
         taken.update(columns[iri])
     return columns
 
@@ -92,22 +101,21 @@ def _event_table(graph: ox.Store, ontologies: list[Ontology]) -> Table:
     ]
 
     def rows() -> Iterator[list[Cell]]:
-        for found in select(graph, "export/events"):
-            event = found["event"]
-            facts = next(select(graph, "export/event", event=event))
-            row = {
-                name: cell(facts[name])
-                for name in ("event", "ontology", *_EVENT_COLUMNS, *_SOURCE_COLUMNS)
-            }
-            event_class = classes[facts["class"].value]
-            row |= {"class": event_class.id, "class_label": event_class.label}
-            values = defaultdict(list)
-            for value in select(graph, "export/values", event=event):
-                names = columns.get(value["property"].value, [])
-                extras = ("code", "role") if len(names) == 3 else ("bound",)
-                for name, variable in zip(names, ("shown", *extras), strict=False):
-                    values[name].append(cell(value[variable]))
-            yield [row[name] if name in row else _joined(values[name]) for name in header]
+        events = (found["event"] for found in select(graph, "export/events"))
+        while batch := list(islice(events, _EVENTS_AT_ONCE)):
+            values: dict[ox.NamedNode, _Cells] = {event: defaultdict(list) for event in batch}
+            for value in select(graph, "export/values", batch):
+                for name, variable in columns.get(value["property"].value, {}).items():
+                    values[value["event"]][name].append(cell(value[variable]))
+            # A document with several ids gives several rows, of which the last is kept.
+            described = {facts["event"]: facts for facts in select(graph, "export/facts", batch)}
+            for event, facts in described.items():
+                event_class = classes[facts["class"].value]
+                row = {name: cell(facts[name]) for name in (*_EVENT_COLUMNS, *_SOURCE_COLUMNS)}
+                row |= {name: _joined(cells) for name, cells in values[event].items()}
+                row |= {"event": event.value, "ontology": cell(facts["ontology"])}
+                row |= {"class": event_class.id, "class_label": event_class.label}
+                yield [row.get(name) for name in header]
 
     return Table(header, rows())
 
@@ -115,5 +123,5 @@ def _event_table(graph: ox.Store, ontologies: list[Ontology]) -> Table:
 def _joined(cells: list[Cell]) -> Cell:
     """An actor with no country keeps its place, so that the columns line up."""
     if len(cells) == 1 or all(value is None for value in cells):
-        return cells[0] if cells else None
+        return cells[0]
     return _SEPARATOR.join("" if value is None else str(value) for value in cells)

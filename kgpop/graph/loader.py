@@ -38,23 +38,24 @@ class Loader:
         self._run_triples: dict[str, str] = {}
         self._used_runs: set[str] = set()
         self._registered: dict[str, Ontology] = {}
+        self._compile([])
 
     def use(self, ontologies: Sequence[Ontology]) -> None:
-        """Register ontologies before their first batch, and compile the shapes for them."""
+        """Register ontologies before their first batch."""
         if new := [ontology for ontology in ontologies if ontology.name not in self._registered]:
-            schema = schema_of([*self._writer.store.ontologies(), *new])
-            self._validate = make_validator(all_shapes(schema, self._shapes))
-            # Shapes follow subclass links, and users' shapes any link, only in the data.
-            self._schema = "".join(f"{quad.triple} .\n" for quad in schema)
+            self._compile(new)
             self._writer.register(new)
             self._registered |= {ontology.name: ontology for ontology in new}
 
-    def missing(self, document: Document, ontologies: Sequence[Ontology]) -> list[Ontology]:
-        """Those of `ontologies` that the document has not been read for."""
+    def _compile(self, new: Sequence[Ontology]) -> None:
+        schema = schema_of([*self._writer.store.ontologies(), *new])
+        self._validate = make_validator(all_shapes(schema, self._shapes))
+        # Shapes follow subclass links, and users' shapes any link, only in the data.
+        self._schema = "".join(f"{quad.triple} .\n" for quad in schema)
+
+    def is_done(self, document: Document, ontologies: Sequence[Ontology]) -> bool:
         term = document_term(document, self._base)
-        return [
-            ontology for ontology in ontologies if not self._writer.is_done(term, ontology.name)
-        ]
+        return all(self._writer.is_done(term, ontology.name) for ontology in ontologies)
 
     def load(self, readings: Sequence[Reading]) -> None:
         if not readings:
@@ -88,14 +89,14 @@ class Loader:
 
     def _commit(self, drafts: list[Draft]) -> None:
         pieces = [self._admit(drafts)]
-        runs = {draft.run for draft in drafts if draft.read_for and draft.admitted}
+        runs = {draft.run for draft in drafts if draft.is_new and draft.admitted}
         for draft in drafts:
             for term, rejection in draft.rejection_triples():
                 if not self._writer.has(term):
                     pieces.append(rejection)
                     runs.add(draft.run)
         pieces += [self._run_triples[run] for run in runs - self._used_runs]
-        texts = [(draft.term, draft.document.text) for draft in drafts if draft.read_for]
+        texts = [(draft.term, draft.document.text) for draft in drafts if draft.is_new]
         self._writer.commit("".join(pieces), texts)
         self._used_runs |= runs
 
@@ -122,7 +123,8 @@ class Loader:
             self._runs[key], triples = run_triples(labelled.run, self._started, self._base)
             self._run_triples[self._runs[key]] = triples
         draft = Draft(labelled.document, term, self._base, self._runs[key], ontologies)
-        for mention in labelled.mentions if ontologies else ():
+        draft.is_new = bool(ontologies) or not (reading.ontologies or self._writer.has(term))
+        for mention in labelled.mentions if ontologies or not reading.ontologies else ():
             ontology = next(
                 (o for o in reading.ontologies if mention.event_class in o.classes), None
             )
@@ -134,9 +136,9 @@ class Loader:
 
     def _count(self, draft: Draft) -> None:
         summary = self._summary
-        summary.documents += bool(draft.read_for) and draft.admitted
-        summary.already_stored += not draft.read_for
-        summary.undated += bool(draft.read_for) and draft.document.date is None
+        summary.documents += draft.is_new and draft.admitted
+        summary.already_stored += not draft.is_new
+        summary.undated += draft.is_new and draft.document.date is None
         summary.rejected.update(rejection.reason for rejection in draft.rejections)
         for record in draft.records:
             if makes_event(record):

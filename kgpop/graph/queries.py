@@ -3,9 +3,10 @@
 import os
 import re
 import secrets
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from typing import cast
 
 import pyoxigraph as ox
 
@@ -73,12 +74,15 @@ def run(graph: ox.Store, sparql: str) -> Results:
     return graph.query(sparql, prefixes=PREFIXES)
 
 
-def select(graph: ox.Store, name: str, **bound: ox.NamedNode) -> Iterator[ox.QuerySolution]:
-    """Run one of kgpop's own queries."""
-    substitutions = {ox.Variable(variable): term for variable, term in bound.items()}
-    solutions = graph.query(query_text(name), prefixes=PREFIXES, substitutions=substitutions)  # type: ignore[arg-type]
-    assert isinstance(solutions, ox.QuerySolutions)
-    return solutions
+def select(
+    graph: ox.Store, name: str, among: Iterable[ox.NamedNode] = ()
+) -> Iterator[ox.QuerySolution]:
+    """Run one of kgpop's own queries, with its one parameter bound to each of `among`."""
+    terms = " ".join(map(str, among))
+    solutions = run(
+        graph, _PARAMETER.sub(lambda m: f"VALUES ?{m[1]} {{ {terms} }}", query_text(name))
+    )
+    return cast(ox.QuerySolutions, solutions)
 
 
 def _refuse_fetching(sparql: str) -> None:

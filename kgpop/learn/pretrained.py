@@ -20,7 +20,11 @@ from kgpop.ontology import Ontology
 
 ENCODER_CONFIG = "encoder.json"
 # On a CPU, plain attention trains a third faster than the fused kernel.
-_BUILD = {"attn_implementation": "eager", "dtype": torch.float32, "trust_remote_code": False}
+_BUILD: dict[str, Any] = {
+    "attn_implementation": "eager",
+    "dtype": torch.float32,
+    "trust_remote_code": False,
+}
 
 
 class Start(NamedTuple):

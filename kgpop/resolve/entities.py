@@ -7,7 +7,7 @@ from kgpop.events import Mention, Value
 from kgpop.gazetteer import INTERNATIONAL, Kind, Name, countries_by_code
 from kgpop.ontology import Range
 from kgpop.resolve.context import Context
-from kgpop.resolve.dates import MONTH
+from kgpop.resolve.date_forms import MONTH
 
 _STATE_ROLES = (None, "GOV", "MIL")
 _LOCAL_ROLES = ("COP", "JUD", "LEG", "GOV", "MIL", "SPY", "OPP", "CVL", "LAB", "EDU", "PTY")

@@ -6,7 +6,8 @@ from kgpop.events import Mention, Span, Value
 from kgpop.ontology import Ontology, Range
 from kgpop.periods import Period
 from kgpop.resolve.context import Context
-from kgpop.resolve.dates import MONTH, resolve_date
+from kgpop.resolve.date_forms import MONTH
+from kgpop.resolve.dates import resolve_date
 
 _FUTURE = re.compile(
     r"\b(?:will|shall|upcoming|(?:is|are) (?:due |set |expected |going )?to [a-z]+|"
