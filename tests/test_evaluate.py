@@ -93,6 +93,11 @@ def test_a_misspelled_gold_class_is_named():
         kgpop.eval(labelled(TEXT, event("cameo:19O", "accused")), GOLD)
 
 
+def test_predictions_may_come_a_line_for_each_ontology():
+    predicted = [labelled(TEXT, ontologies=["wikidata"]), GOLD | {"ontologies": ["cameo"]}]
+    assert counts(GOLD, predicted)["events"] == (1, 1, 1)
+
+
 def test_pairs_found():
     pairs = [
         {"class": name, "agent": ["the Kenyan ministers"], "patient": ["Egypt", "rebels"]}

@@ -187,6 +187,25 @@ def test_a_named_scale_gives_the_magnitude_its_property(store, scale, prop):
     ]
 
 
+def test_a_range_in_two_spans_is_one_toll(store):
+    quake = event(EARTHQUAKE, "quake", (DEATHS, "20"), (DEATHS, "30"))
+    kgpop.load(labelled("Between 20 and 30 died in the quake.", quake), store)
+    assert [(row["deaths"], row["bound"]) for row in kgpop.query("deadliest", store)] == [
+        (20, "at least")
+    ]
+
+
+def test_a_known_group_is_one_node_in_both_ontologies(store):
+    attacks = (
+        event(ATTACK, "attacked", ("wdt:P8031", "Al-Shabaab")),
+        event("cameo:190", "attacked", ("agent", "Al-Shabaab")),
+    )
+    kgpop.load(
+        [labelled(f"Al-Shabaab attacked a {place}.", *attacks) for place in ("base", "town")], store
+    )
+    assert len(set(values(store, "?e wdt:P8031|kg:agent ?x"))) == 1
+
+
 def test_an_alleged_value_is_not_asserted(store):
     attack = event(ATTACK, "attack", ("wdt:P8031", "separatists", {"modality": "alleged"}))
     kgpop.load(labelled("The attack was blamed on separatists.", attack), store)

@@ -209,6 +209,10 @@ def test_the_ends_of_a_range_complete_each_other(text, start, end, days):
         ("A quake struck in May of 2019.", "May", "2019-05"),
         ("A quake struck in March last year.", "March", "2024-03"),
         ("A quake struck at 1430 GMT.", "1430", None),
+        ("In 2011, a quake struck on October 16.", "October 16", "2011-10-16"),
+        ("It was built in 2017. A quake struck on May 4 of that year.", "May 4", "2017-05-04"),
+        ("In 2008 the town grew. On August 12, a quake struck.", "August 12", None),
+        ("In 2008 the town grew. On March 3, a quake struck.", "March 3", "2025-03-03"),
         ("In 1990 it was rebuilt after a quake the previous year.", "the previous year", None),
     ],
 )
@@ -252,6 +256,11 @@ def test_a_bound_is_read_from_the_words_before_the_span():
         ("Georgia expelled a Russian spy", "GEO RUS"),
         ("Police in Atlanta, Georgia", "USA USA"),
         ("The governor of Georgia", "USA"),
+        (
+            "Fires in Paris, Texas, in Athens, Georgia, and in London, Ontario",
+            "USA USA USA USA CAN CAN",
+        ),
+        ("Talks in London, Paris and Rome", "GBR FRA ITA"),
         ("Police in Tinyville, Georgia", "USA"),
         ("Police in Zugdidi, Georgia", "GEO GEO"),
         ("India mourns a blast in Hyderabad, Pakistan", "IND PAK PAK"),
@@ -279,6 +288,7 @@ def test_no_body_shares_a_code_with_a_country():
         ("Islamic State fighters", {"country": "INT"}, ("INT", "REB", None, "Islamic State")),
         ("Hezbollah", {"country": "ISR"}, ("LBN", "REB", None, "Hezbollah")),
         ("anti-Russian protesters", {}, (None, None, None, None)),
+        ("anti-Taliban fighters", {"country": "AFG"}, ("AFG", None, None, None)),
         ("Vostrania", {}, (None, None, None, None)),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import time
@@ -94,6 +95,23 @@ def test_a_folder_of_other_files_is_not_made_a_store(tmp_path):
     (tmp_path / "thesis.txt").write_text("Mine.")
     with pytest.raises(KgpopError, match="not a kgpop store"):
         kgpop.load(accusation(), tmp_path)
+
+
+def test_a_store_that_lost_its_database_is_not_started_afresh(store):
+    kgpop.load(accusation(), store)
+    shutil.rmtree(store / "graph")
+    with pytest.raises(KgpopError, match="lost its database"):
+        kgpop.load(accusation(date="2025-04-01"), store)
+    assert len(kgpop.query("dyads", store)) == 1
+
+
+def test_a_codebook_of_built_in_classes_gives_their_very_events(store, tmp_path):
+    (tmp_path / "few.yaml").write_text("- {name: 'cameo:112', definition: Blames.}")
+    text = {"text": "Ghana accused Togo on Monday.", "date": "2025-03-12"}
+    for ontology in (tmp_path / "few.yaml", "cameo"):
+        kgpop.populate(text, store, ontology=ontology)
+        (row,) = kgpop.query("dyads", store)
+        assert (row["date"], row["code"], row["goldstein"]) == ("2025-03-10", "112", -2.0)
 
 
 def test_a_newer_format_and_another_base_are_refused(store):

@@ -165,6 +165,16 @@ def test_a_shape_never_reaches_the_network(store, tmp_path):
             server.accept()
 
 
+def test_a_rejected_document_can_be_admitted_later(store, tmp_path):
+    mine = shapes(
+        tmp_path,
+        "[] sh:targetClass kg:Document ; sh:property [ sh:path dct:title ; sh:minCount 1 ] .",
+    )
+    assert kgpop.load(accusation(), store, shapes=mine).documents == 0
+    assert kgpop.load(accusation(), store).events == {"cameo": 1}
+    assert kgpop.query("rejected", store) == []
+
+
 def test_a_shape_on_statements_costs_the_actor_at_fault(store, tmp_path):
     mine = shapes(
         tmp_path,

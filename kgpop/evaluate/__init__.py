@@ -1,6 +1,6 @@
 """Scoring predictions against gold labels."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -45,7 +45,7 @@ def _gold(record: Record, document: Document) -> Gold:
 
 def align(gold: Sequence[Gold], predicted: Sequence[Labelled]) -> list[Sequence[Mention]]:
     """Each gold text's predicted mentions, found by the text itself, so order does not matter."""
-    by_text: dict[str, deque[Labelled]] = defaultdict(deque)
+    by_text: dict[str, list[Labelled]] = defaultdict(list)
     for text in predicted:
         by_text[text.document.text].append(text)
     aligned: list[Sequence[Mention]] = []
@@ -53,9 +53,10 @@ def align(gold: Sequence[Gold], predicted: Sequence[Labelled]) -> list[Sequence[
         candidates = by_text[document.text]
         if not candidates:
             raise KgpopError(f"the predictions have no line with the text of {document.id}")
-        aligned.append(
-            next((c for c in candidates if c.document.id == document.id), candidates[0]).mentions
-        )
+        # Runs for different ontologies may each have a line.
+        same_id = [text for text in candidates if text.document.id == document.id]
+        lines = {text.ontologies: text for text in reversed(same_id or candidates)}
+        aligned.append([mention for text in lines.values() for mention in text.mentions])
     return aligned
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from kgpop.gazetteer.names import WORD, fold
 from kgpop.gazetteer.tables import (
@@ -59,11 +60,16 @@ class _Match:
 def find_names(text: str) -> list[Name]:
     """The longest known names in `text`, in order, each with the meaning its neighbours suggest."""
     matches = list(_matches(text))
-    return [
+    names = [
         Name(match.start, match.end, _choose(match, matches[max(0, n - 8) : n + 9], text))
         for n, match in enumerate(matches)
         if match.meanings[0].country  # "Latin America" is listed only to hide "America"
     ]
+    for n, (town, state) in enumerate(pairwise(names)):
+        is_town = town.entry.kind in (Kind.PLACE, Kind.LANDMARK) and not town.entry.is_state
+        if is_town and state.entry.is_state and text[town.end : state.start] == ", ":
+            names[n] = Name(town.start, town.end, Entry(Kind.PLACE, state.entry.country))
+    return names
 
 
 def _matches(text: str) -> Iterator[_Match]:
@@ -109,11 +115,11 @@ def _choose(match: _Match, neighbours: list[_Match], text: str) -> Entry:
     ]
 
     def support(entry: Entry) -> float:
-        # "The US sanctions Georgia" names the US, yet only a town or state would put Georgia in it.
-        kinds = {Kind.PLACE} if entry.kind is Kind.LANDMARK else set(Kind)
 
         def agreeing(entries: Iterable[Entry]) -> int:
-            return sum(other.country == entry.country and other.kind in kinds for other in entries)
+            # "The US sanctions Georgia" names the US, yet only a town or state puts Georgia in it.
+            local = (o for o in entries if not entry.is_state or o.is_state or o.kind is Kind.PLACE)
+            return sum(other.country == entry.country for other in local)
 
         signs = _SIGNS.get((match.key, entry.country))
         signed = bool(signs and signs.search(around))

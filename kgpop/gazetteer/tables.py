@@ -52,6 +52,8 @@ class Entry:
     country: str
     wikidata: str = ""
     organisation: Organisation | None = None
+    is_state: bool = False
+    """A state or province that is written after its towns: "Paris, Texas"."""
 
 
 def _rows(name: str) -> Iterator[list[str]]:
@@ -97,9 +99,10 @@ def _named_entries() -> Iterator[tuple[str, Entry]]:
     for body in organisations().values():
         for name in (body.name, *body.aliases):
             yield name, Entry(Kind.ORGANISATION, body.country, body.wikidata, body)
-    for code, names in _rows("landmarks.tsv"):
-        for name in _split(names):
-            yield name, Entry(Kind.LANDMARK, code)
+    for table in ("landmarks.tsv", "states.tsv"):
+        for code, names in _rows(table):
+            for name in _split(names):
+                yield name, Entry(Kind.LANDMARK, code, is_state=table == "states.tsv")
     for country in countries():
         if country.capital and country.kind == "state":
             yield country.capital, Entry(Kind.LANDMARK, country.code)

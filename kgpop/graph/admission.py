@@ -15,7 +15,7 @@ from kgpop.graph.mentions import (
     mention_triples,
     span_facts,
 )
-from kgpop.graph.terms import DCT, KG, PROV, RDF, Fact, describe, mint, text
+from kgpop.graph.terms import DCT, KG, PROV, RDF, Fact, describe, mint, text, typed
 from kgpop.graph.validation import Validator, Violation
 from kgpop.ontology import Ontology
 from kgpop.periods import Period
@@ -108,6 +108,7 @@ class Draft:
                 (KG.quote, text(rejection.quote.text if rejection.quote else None)),
                 (KG.rejectedClass, text(mention.event_class if mention else None)),
                 (KG.rejectedProperty, text(value.property if value else None)),
+                (KG.withDocument, None if self.admitted else typed("true", "boolean")),
                 (KG.labelled, text(labelled)),
                 *(span_facts(rejected.span) if rejected else []),
             ]

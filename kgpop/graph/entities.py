@@ -6,6 +6,7 @@ from functools import cache
 
 from kgpop.events import Value
 from kgpop.gazetteer import INTERNATIONAL, countries, countries_by_code, find_names, organisations
+from kgpop.gazetteer.names import fold_name
 from kgpop.gazetteer.tables import Organisation
 from kgpop.graph.terms import KG, RDF, RDFS, Fact, describe, iri, mint, text
 from kgpop.ontology import Range
@@ -38,7 +39,7 @@ def entity(value: Value, kind: Range, base: str, document: str) -> Entity:
     home = _country(value.country)
     body = _organisation(value.affiliation, value.country, base) if value.affiliation else None
     known_body = organisations().get(value.affiliation or "")
-    if body and not linked and known_body and label in (known_body.name, *known_body.aliases):
+    if body and not linked and known_body and _is_name_of(label, known_body):
         return body
     code = value.country
     if code == INTERNATIONAL:  # which is no actor: each body has a code of its own
@@ -65,6 +66,10 @@ def entity(value: Value, kind: Range, base: str, document: str) -> Entity:
     return Entity(
         term, label, describe(term, facts) + "".join(e.triples for e in (home, body) if e), code
     )
+
+
+def _is_name_of(label: str, body: Organisation) -> bool:
+    return fold_name(label).removeprefix("the ") in map(fold_name, (body.name, *body.aliases))
 
 
 def _country(code: str | None) -> Entity | None:

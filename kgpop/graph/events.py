@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 
 from kgpop import namespaces
 from kgpop.events import AGENT, HAPPENED, PATIENT
@@ -33,6 +33,7 @@ _SCALES = {
 }
 _NAME = re.compile(r"\s[A-ZÀ-Þ]|\d{4}")
 _SPOKEN = ("AGREE", "THREATEN", "REQUEST", "REJECT")
+_BACKWARD = re.compile(r"\b(?:last|past|ago|earlier|previous|since|recent)", re.IGNORECASE)
 _LONGEST_LABEL = 250
 
 
@@ -69,7 +70,7 @@ def event_triples(record: Record, neighbours: Sequence[Record], published: Perio
         (KG.confidence, number(record.mention.confidence, "decimal")),
         (PROV.wasDerivedFrom, record.node),
         *([*period_facts(period), (KG.dateSource, text(source))] if period else []),
-        *(fact for claim in claims for fact in _asserted(claim, record)),
+        *(fact for claim in claims for fact in _asserted(claim, record, neighbours)),
         *((KG.involves, text(claim.code)) for claim in claims),
         *((KG.statement, statement) for statement in statements),
     ]
@@ -97,11 +98,15 @@ def asserted_term(claim: Claim) -> str | None:
     return calendar_date(claim.period)
 
 
-def _asserted(claim: Claim, record: Record) -> Iterator[Fact]:
+def _asserted(claim: Claim, record: Record, neighbours: Sequence[Record]) -> Iterator[Fact]:
+    others = [c for c in record.claims if c.property is claim.property and c is not claim]
+    if claim.value.bound == "at most" and any(other.value.bound for other in others):
+        return  # a range counts as its lower end
     yield f"<{claim.property.iri}>", asserted_term(claim)
     if claim.property.iri == namespaces.KG + "magnitude":
         named = [scale for scale, words in _SCALES.items() if words.search(record.quote.text)]
-        if len(named) == 1:
+        measured = {c.term for r in neighbours for c in r.claims if c.property is claim.property}
+        if len(named) == len(measured) == 1:
             yield named[0], claim.term
 
 
@@ -123,10 +128,8 @@ def _pairs(record: Record, claims: list[Claim]) -> list[tuple[str, str]]:
         list(dict.fromkeys(c.term for c in claims if c.term and c.property.id == side))
         for side in (AGENT, PATIENT)
     )
-    if record.event_class.symmetric:  # its parties may stand on either side, or on both
-        parties = list(dict.fromkeys([*agents, *patients]))
-        agents = [party for party in agents if patients and party not in patients] or parties[:1]
-        patients = [party for party in parties if party not in agents]
+    if record.event_class.symmetric and (not agents or not patients or {*agents} & {*patients}):
+        return list(combinations(dict.fromkeys([*agents, *patients]), 2))  # no sides, only parties
     return list(product(agents, patients))
 
 
@@ -159,7 +162,10 @@ def _dyadic_period(
         clipped = Period.of(*stated.earliest).until(Period.of(*published.latest))
         return (clipped if stated.precision == "range" else stated), "text"
     # A day after publication is the promised day, but "last summer" rules out the day of the news.
-    unknown = record.has_date_words and not stated and not spoken
+    looks_back = any(
+        _BACKWARD.search(c.label) for c in record.claims if c.property.range is Range.DATE
+    )
+    unknown = record.has_date_words and not stated and (looks_back or not spoken)
     return (
         published if record.mention.modality == "actual" and not unknown else None
     ), "publication"

@@ -103,6 +103,11 @@ class Writer:
 
     def __init__(self, store: Store) -> None:
         self.store = store
+        if snapshots.exists(store.snapshots) and not (store.path / "graph" / "CURRENT").exists():
+            raise KgpopError(
+                f"{store.path} has lost its database. Copy the graph folder of the last of its "
+                "snapshots back in its place."
+            )
         try:
             self._graph = ox.Store(store.path / "graph")
         except OSError as error:

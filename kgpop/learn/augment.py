@@ -29,7 +29,11 @@ def swap_countries(text: Labelled, rng: random.Random) -> Labelled:
         if value.country and value.span.end not in ends and _NAMED.search(value.span.text)
     }
     codes = sorted({name.entry.country for name in names} - fixed)
-    others = [state for state in rng.sample(_states(), len(codes)) if state.code not in fixed]
+    others = [
+        state
+        for state in rng.sample(_states(), min(len(codes), len(_states())))
+        if state.code not in fixed
+    ]
     swaps = {
         code: _invented(rng) if rng.random() < _INVENTED else other
         for code, other in zip(codes, others, strict=False)

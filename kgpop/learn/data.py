@@ -78,6 +78,8 @@ def hold_back(data: Sequence[Labelled], seed: int) -> tuple[list[Labelled], list
             : min(len(texts) - 1, 500, round(_HELD_BACK * len(texts)) or 1)
         ]
     }
-    return [t for t in data if t.document.text not in held], [
-        t for t in data if t.document.text in held
-    ]
+    # A class's only examples must be learned from.
+    learned = {m.event_class for t in data if t.document.text not in held for m in t.mentions}
+    held -= {t.document.text for t in data if any(m.event_class not in learned for m in t.mentions)}
+    training = [text for text in data if text.document.text not in held]
+    return training, [text for text in data if text.document.text in held]

@@ -71,7 +71,7 @@ def choose_labels(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> L
                 sorted({mention.modality for mention in mentions}),
             )
         )
-    if not any(actor.country for actor in actors):
+    if not any(actor.country or actor.role for actor in actors):
         return Labels(heads, [], [])
     countries = {*countries_by_code(), INTERNATIONAL, *(a.country for a in actors if a.country)}
     return Labels(

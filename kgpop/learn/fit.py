@@ -82,7 +82,7 @@ class Fit:
     def _stalled(self, scores: list[float]) -> bool:
         """A network that has found nothing yet is still warming up."""
         recent, earlier = scores[-self.settings.patience :], scores[: -self.settings.patience]
-        return max(earlier, default=0) > max(recent, default=0)
+        return any(earlier) and max(earlier) >= max(recent)
 
     def _optimiser(self) -> torch.optim.Optimizer:
         groups: dict[tuple[bool, bool], list[torch.nn.Parameter]] = {}

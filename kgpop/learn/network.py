@@ -145,7 +145,11 @@ class TaggerNetwork(nn.Module):
     def mixed_precision(self) -> torch.autocast:
         """bfloat16 where the hardware has it; emulated, it is slower than float32."""
         on_gpu = self.device.type == "cuda"
-        native = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
+        native = (
+            torch.cuda.is_bf16_supported(including_emulation=False)
+            if on_gpu
+            else torch.cpu._is_avx512_bf16_supported()
+        )
         return torch.autocast(self.device.type, torch.bfloat16, enabled=native)
 
     def _call(self, part: nn.Module, *inputs: Ints | Floats) -> list[Floats]:

@@ -14,6 +14,7 @@ from kgpop.errors import KgpopError
 from kgpop.evaluate import Scores
 from kgpop.events import Labelled
 from kgpop.extractors.tagger.decode import Decoder
+from kgpop.extractors.tagger.labels import Labels
 from kgpop.extractors.tagger.model import MANIFEST, load_model, save_manifest
 from kgpop.extractors.tagger.tagger import Tagger
 from kgpop.files import StrPath, read_text
@@ -22,6 +23,7 @@ from kgpop.learn.card import model_card
 from kgpop.learn.data import assign, count_foreign_values, hold_back, require_events
 from kgpop.learn.examples import Examples, choose_labels
 from kgpop.learn.fit import Fit
+from kgpop.learn.network import output_rows
 from kgpop.learn.pretrained import from_encoder, from_model, save_encoder
 from kgpop.learn.quantise import export_graphs
 from kgpop.learn.settings import Settings
@@ -31,6 +33,7 @@ from kgpop.progress import Progress
 from kgpop.read import Inputs, Reader, require_all
 
 _CALIBRATION_TEXTS = 600
+_USELESS = 0.1
 
 
 def train_tagger(
@@ -50,6 +53,9 @@ def train_tagger(
     description = read_text(about).strip() if about else None
     data = require_all(Reader(labelled).labelled())
     ontologies = ontologies or ontologies_of(data)
+    names = {ontology.name for ontology in ontologies}
+    if others := sum(bool(text.ontologies) and names.isdisjoint(text.ontologies) for text in data):
+        progress.note(f"Left out {others:,} texts that were labelled for other ontologies.")
     data = assign(data, ontologies)
     if dev:
         training, development = data, assign(require_all(Reader(dev).labelled()), ontologies)
@@ -72,7 +78,9 @@ def train_tagger(
         tokenizer, Decoder(network, labels, list(enumerate(ontologies))), ontologies, {}
     )
     work = out.with_name(f"{out.name}.training")
-    checkpoint = work / f"{_fingerprint(settings, training, development)}.checkpoint"
+    checkpoint = (
+        work / f"{_fingerprint(settings, labels, ontologies, training + development)}.checkpoint"
+    )
     progress.note(
         f"Training on {len(training):,} texts, with {len(development):,} for development, "
         f"on {network.device}."
@@ -80,7 +88,16 @@ def train_tagger(
     if foreign := count_foreign_values(training, ontologies):
         progress.note(f"Left out {foreign:,} values of properties that their class does not take.")
     fit = Fit(network, tokenizer, start.mask_id, labels, ontologies, training, settings)
-    epochs = fit.run(lambda: mean_f1(*score(tagger, development).values()), checkpoint, progress)
+    try:
+        epochs = fit.run(
+            lambda: mean_f1(*score(tagger, development).values()), checkpoint, progress
+        )
+    except torch.OutOfMemoryError as error:
+        raise KgpopError("the GPU's memory is full; try a smaller --batch-size") from error
+    if max(epochs) < _USELESS:
+        progress.note(
+            "The model learned next to nothing. It needs more labelled texts or --epochs."
+        )
 
     progress.update(1.0, "quantising and tuning thresholds")
     folder = work / "model"
@@ -123,7 +140,9 @@ def _device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def _fingerprint(settings: Settings, *parts: Sequence[Labelled]) -> str:
+def _fingerprint(
+    settings: Settings, labels: Labels, ontologies: Sequence[Ontology], data: Sequence[Labelled]
+) -> str:
     """A checkpoint resumes only the run that made it."""
-    described = [asdict(settings), *([text.to_json() for text in part] for part in parts)]
+    described = [asdict(settings), output_rows(labels, ontologies), [t.to_json() for t in data]]
     return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()[:16]

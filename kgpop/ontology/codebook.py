@@ -62,14 +62,18 @@ def parse_codebook(text: str) -> list[ClassEntry]:
 
 
 def to_turtle(name: str, classes: list[ClassEntry], built_in: Sequence[Ontology]) -> str:
-    """A CURIE from a built-in ontology keeps its label, range and category."""
+    """A CURIE from a built-in ontology keeps all that is said of it there, but for its links."""
     known: _Known = {term.iri: term for o in built_in for term in o.classes.values()}
     known |= {term.iri: term for o in built_in for term in o.properties.values()}
     triples = [
         ox.Triple(subject, _curie(predicate), value)
-        for subject, predicate, value in dict.fromkeys(_statements(name, classes, known))
+        for subject, predicate, value in _statements(name, classes, known)
     ]
-    turtle = ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=PREFIXES)
+    used = {triple.subject for triple in triples}
+    links = (_curie("rdfs:subClassOf"), _curie("schema:domainIncludes"))
+    quads = (quad for o in built_in for quad in ox.parse(o.turtle, ox.RdfFormat.TURTLE))
+    triples += [q.triple for q in quads if q.subject in used and q.predicate not in links]
+    turtle = ox.serialize(dict.fromkeys(triples), format=ox.RdfFormat.TURTLE, prefixes=PREFIXES)
     return (turtle or b"").decode()
 
 
@@ -108,7 +112,7 @@ def _class_entry(entry: Any, where: str) -> ClassEntry:
     symmetric = fields.get("symmetric", "false").lower()
     if symmetric not in ("true", "yes", "false", "no"):
         raise KgpopError(f'{where}: "symmetric" must be true or false')
-    properties = _items(fields, "properties", where) or [AGENT, PATIENT]
+    properties = _items(fields, "properties", where)
     return ClassEntry(
         fields["name"],
         tuple(_property_entry(entry, f"a property of {where}") for entry in properties),
@@ -142,33 +146,30 @@ def _statements(codebook: str, classes: list[ClassEntry], known: _Known) -> Iter
         node = _term(codebook, entry.name, ":")
         same = known.get(node.value)
         yield node, "rdf:type", _curie("owl:Class")
-        yield from _described(node, entry, same)
+        yield from () if same else _described(node, entry)
         for keyword in entry.keywords:
             yield node, "skos:altLabel", ox.Literal(keyword)
-        if isinstance(same, EventClass) and same.category:
-            yield node, "kg:category", ox.Literal(same.category)
-        if entry.symmetric or (isinstance(same, EventClass) and same.symmetric):
+        if entry.symmetric:
             yield node, "kg:symmetric", ox.Literal(True)
-        for prop in entry.properties:
+        usual_names = same.properties if isinstance(same, EventClass) else (AGENT, PATIENT)
+        for prop in entry.properties or map(PropertyEntry, usual_names):
             usual = _USUAL_RANGES.get(prop.name, Range.ENTITY)
             kind = ranges.get(prop.name, usual)
-            own = _term(codebook, prop.name, ":property:")
-            term = ox.NamedNode(KG + prop.name) if DYADIC_RANGES.get(prop.name) is kind else own
-            marks = prop.name.replace("date", "time") if usual is kind is Range.DATE else None
-            if isinstance(same := known.get(term.value), Property):
-                kind, marks = same.range, same.marks
-            yield from _described(term, prop, same)
+            term = _term(codebook, prop.name, ":property:")
+            shared = known.get(KG + prop.name)  # agent, patient, place, time and magnitude
+            if isinstance(shared, Property) and (same or shared.range is kind):
+                term = ox.NamedNode(shared.iri)
             yield term, "schema:domainIncludes", node
-            yield term, "rdfs:range", ox.NamedNode(RANGE_IRIS[kind][0])
-            if marks:
-                yield term, "kg:marks", ox.Literal(marks)
+            if term.value not in known:
+                yield from _described(term, prop)
+                yield term, "rdfs:range", ox.NamedNode(RANGE_IRIS[kind][0])
+                if usual is kind is Range.DATE:
+                    yield term, "kg:marks", ox.Literal(prop.name.replace("date", "time"))
 
 
-def _described(
-    node: ox.NamedNode, entry: ClassEntry | PropertyEntry, same: EventClass | Property | None
-) -> Iterator[_Statement]:
+def _described(node: ox.NamedNode, entry: ClassEntry | PropertyEntry) -> Iterator[_Statement]:
     yield node, "kg:name", ox.Literal(entry.name)
-    yield node, "rdfs:label", ox.Literal(same.label if same else entry.name, language="en")
+    yield node, "rdfs:label", ox.Literal(entry.name, language="en")
     if entry.definition:
         yield node, "skos:definition", ox.Literal(entry.definition, language="en")
 

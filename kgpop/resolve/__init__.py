@@ -7,7 +7,7 @@ from kgpop.events import Mention, Value
 from kgpop.ontology import Ontology, Range
 from kgpop.resolve.context import Context
 from kgpop.resolve.entities import resolve_actor, resolve_entity
-from kgpop.resolve.numbers import resolve_number
+from kgpop.resolve.numbers import bound_ranges, resolve_number
 from kgpop.resolve.times import resolve_time
 
 _NEARBY = 40
@@ -28,7 +28,7 @@ def resolve(
             values = tuple(
                 _resolve(value, mention, ontology, context, predicted) for value in mention.values
             )
-            mention = replace(mention, values=values)
+            mention = replace(mention, values=bound_ranges(values, context.text))
         resolved.append(mention)
     return tuple(resolved)
 

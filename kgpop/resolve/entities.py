@@ -18,7 +18,9 @@ _INSTITUTION = re.compile(
     r"[A-Z][a-z]+(?:[eo]r|[ai]l|[ens]t|op)s",
     re.DOTALL,
 )
-_SIDING = re.compile(r"(?i)\b(?:pro|anti|non)-|-(?:backed|linked|allied|made|born|bound|held)\b")
+# "Anti-Taliban fighters" and "Iran-backed rebels" belong to neither.
+_SIDE_BEFORE = re.compile(r"(?i)\b(?:pro|anti|non)[- ]$")
+_SIDE_AFTER = re.compile(r"-(?:backed|linked|allied|aligned|made|born|bound|held)\b")
 _AROUND_A_NAME = re.compile(r"(?:the )?\W*(?:s\b)?\W*", re.IGNORECASE)
 
 
@@ -42,43 +44,41 @@ def _means_the_state(name: Name, value: Value) -> bool:
 
 def resolve_entity(value: Value, kind: Range, context: Context) -> Value:
     names = context.names_in(value.span)
-    whole = _whole(value, names, context)
-    if (
-        whole
-        and whole.entry.wikidata
-        and (whole.entry.organisation or _means_the_state(whole, value))
-    ):
-        return replace(value, value=f"wd:{whole.entry.wikidata}")
-    if kind is Range.COUNTRY and whole and whole.entry.country in countries_by_code():
-        return replace(value, value=f"wd:{countries_by_code()[whole.entry.country].wikidata}")
-    if kind is Range.PLACE and names and not value.country:
-        # Towns share names, so one needs a second sign of its country in the document.
+    if whole := _whole(value, names, context):
+        entry = whole.entry
+        if entry.wikidata and (entry.organisation or _means_the_state(whole, value)):
+            return replace(value, value=f"wd:{entry.wikidata}")
+        if entry.organisation and kind is Range.ENTITY:
+            return replace(value, country=entry.country, affiliation=entry.organisation.name)
+        if kind is Range.COUNTRY and entry.country in countries_by_code():
+            return replace(value, value=f"wd:{countries_by_code()[entry.country].wikidata}")
+    if kind is Range.PLACE and not value.country and names and names[-1].end == value.span.end:
         entry = names[-1].entry
-        told = entry.kind is not Kind.PLACE or context.countries[entry.country] > 1
-        if (
-            told
-            and entry.country != INTERNATIONAL
-            and entry.kind is not Kind.DEMONYM
-            and names[-1].end == value.span.end
-        ):
+        # Towns share names, so one needs a second sign of its country in the document.
+        confirmed = entry.kind is Kind.PLACE and context.countries[entry.country] > 1
+        if confirmed or entry.is_state or entry.kind in (Kind.COUNTRY, Kind.LANDMARK):
             return replace(value, country=entry.country)
     return value
 
 
 def resolve_actor(value: Value, mention: Mention, context: Context, predicted: bool) -> Value:
     """Names decide where they leave no doubt. Given labels are filled in but never overruled."""
-    names = context.names_in(value.span)
+    names = [
+        name
+        for name in context.names_in(value.span)
+        if not _SIDE_BEFORE.search(context.text, max(0, name.start - 5), name.start)
+        and not _SIDE_AFTER.match(context.text, name.end)
+    ]
     whole = _whole(value, names, context)
-    bodies = [name.entry.organisation for name in names if name.entry.organisation]
     country = value.country
     if whole and whole.entry.kind in (Kind.COUNTRY, Kind.DEMONYM, Kind.ORGANISATION):
         country = whole.entry.country if predicted else country or whole.entry.country
     elif predicted and _needs_the_document(value, mention, context):
         country = _document_country(context)
     elif not country and len({name.entry.country for name in names}) == 1:
-        is_own = names[0].entry.kind is not Kind.PLACE and not _SIDING.search(value.span.text)
-        country = names[0].entry.country if is_own else None
-    body = next((body for body in bodies if body.country == country), None)
+        country = None if names[0].entry.kind is Kind.PLACE else names[0].entry.country
+    bodies = (name.entry.organisation for name in names)
+    body = next((body for body in bodies if body and body.country == country), None)
     if body and (predicted or not value.affiliation):
         role = body.role if country == INTERNATIONAL and predicted else value.role or body.role
         value = replace(value, affiliation=body.name, role=role)

@@ -1,9 +1,13 @@
 """Numbers in digits or words, and the bounds that the words around them set."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
+from itertools import pairwise
 
 from text_to_num import text2num
+
+from kgpop.events import Value
 
 _SCALES = {
     "dozen": 12,
@@ -42,6 +46,7 @@ _OR_MORE = re.compile(r"\+| ?(?:or more|-plus)\b")
 _COUNTED = re.compile(r" (?!(?:hundred|thousand|\w+llion|dozen|percent)s?$)[a-z]+$")
 _RANGE = re.compile(r"(?:between )?(.+?)(?: to | or | and |(?<=\d) ?[-–] ?(?=\d))(.+)")
 _NAMED_MAGNITUDE = re.compile(r"^(?:magnitude|mw?)[ -]?(?=\d)|[ -]magnitude$")
+_TWO_ENDS = re.compile(r"(?:[Bb]etween N and |(?<!from )N(?: to | or | ?[-–] ?))$")
 _LONGEST = 80
 
 
@@ -97,3 +102,20 @@ def _lower_end(text: str) -> int | float | None:
     # The scale is said once: "2 to 3 million", "20-30,000".
     scale = 1000 if ends[2].endswith(",000") else _SCALES.get(ends[2].rpartition(" ")[2], 1)
     return round(low * scale) if high / 10 <= low * scale <= high and scale > 1 else low
+
+
+def bound_ranges(values: tuple[Value, ...], text: str) -> tuple[Value, ...]:
+    """The two numbers of "between 20 and 30" are bounds, not two counts."""
+    numbers = sorted(
+        (v for v in values if isinstance(v.value, int | float)), key=lambda v: v.span.start
+    )
+    bounds: dict[Value, str] = {}
+    for low, high in pairwise(numbers):
+        words = (
+            text[max(0, low.span.start - 8) : low.span.start]
+            + "N"
+            + text[low.span.end : high.span.start]
+        )
+        if low.property == high.property and _TWO_ENDS.search(words):
+            bounds |= {low: low.bound or "at least", high: "at most"}
+    return tuple(replace(v, bound=bounds[v]) if v in bounds else v for v in values)

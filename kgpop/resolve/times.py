@@ -1,6 +1,7 @@
 """A date value read in its sentence: which way it looks, and what its neighbours lend it."""
 
 import re
+from datetime import date
 
 from kgpop.events import Mention, Span, Value
 from kgpop.ontology import Ontology, Range
@@ -31,6 +32,10 @@ _CLOCK_AFTER = re.compile(r" ?(?:GMT|UTC|hours|hrs|local time)\b")
 _YEAR = re.compile(r"\b[12]\d{3}\b")
 _FROM_THE_STORY = re.compile(r"\b(?:previous|prior|before|earlier)$|\bprevious\b")
 _MONTH = re.compile(rf"\b{MONTH}\b", re.IGNORECASE)
+_BARE_DAY = re.compile(rf"(?:\d\d? )?{MONTH}\.?(?: \d\d?)?", re.IGNORECASE)
+_STORY_YEAR = re.compile(rf"\b[Ii]n (?:(?i:{MONTH}) )?([12]\d{{3}})\b")
+_THAT_YEAR = re.compile(r"(?: of)? (?:that|the same) year\b")
+_STORY_REACH, _RECENT_DAYS = 400, 60
 _DAY = re.compile(r"(?<!\d)\d{1,2}(?!\d)")
 _JOINED = re.compile(r"\s*(?:[-–—]|to|and|until|through)\s*")
 
@@ -54,8 +59,18 @@ def resolve_time(
     completion = _COMPLETION.match(text, span.end)
     if completion and (period := resolve_date(words + completion[0], published, ahead)):
         return period
-    years = (_YEAR.search(other.text) for other in [*others, mention.span])
-    return resolve_date(words, published, ahead, next((int(y[0]) for y in years if y), None))
+    told = _STORY_YEAR.findall(text, max(0, span.start - _STORY_REACH), span.start)
+    lenders = [*(other.text for other in others), mention.span.text]
+    if _THAT_YEAR.match(text, span.end) or _STORY_YEAR.match(before):
+        lenders += told[-1:]
+    year = next((int(found[0]) for found in map(_YEAR.search, lenders) if found), None)
+    period = resolve_date(words, published, ahead, year)
+    if year is None and period and published and _BARE_DAY.fullmatch(words):
+        # After "In 2008 ...", a day that is not recent may be that year's or the last one's.
+        long_ago = (date.fromisoformat(published) - date(*period.latest)).days > _RECENT_DAYS
+        if _THAT_YEAR.match(text, span.end) or (long_ago and told):
+            return None
+    return period
 
 
 def _end_of_range(
