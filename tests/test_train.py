@@ -24,7 +24,7 @@ from kgpop.learn.data import assign, hold_back
 from kgpop.learn.examples import Examples, choose_labels, collate
 from kgpop.learn.loss import batch_loss
 from kgpop.learn.network import TaggerNetwork
-from kgpop.learn.pretrained import from_model
+from kgpop.learn.pretrained import from_encoder, from_model
 from kgpop.ontology import Range, load_ontologies
 from kgpop.progress import Progress
 from kgpop.read import Reader
@@ -225,6 +225,24 @@ def test_further_training_keeps_what_was_learned_while_labels_change(model, tmp_
     options = {"start_from": str(model), "epochs": 1, "learning_rate": 1e-9}
     scores = kgpop.train(data, tmp_path / "model", ontology=CODEBOOK, **options)
     assert scores["codebook"]["dyads"].overall.f1 > 0.9
+
+
+def test_blending_mixes_the_starting_weights_back_in(tmp_path, encoder):
+    def bias_after(blend):
+        ontologies = load_ontologies(CODEBOOK)
+        data = assign(read(corpus())[:20], ontologies)
+        labels = choose_labels(data, ontologies)
+        network, tokenizer, mask = from_encoder(encoder, labels, ontologies)
+        settings = fit.Settings(start_from="earlier", blend=blend, epochs=1)
+        loop = fit.Fit(network, tokenizer, mask, labels, ontologies, data, settings)
+        loop.run(lambda: 1.0, tmp_path / str(blend), Progress())
+        return network.encoder.anchors.bias.item() + 4  # where it starts
+
+    torch.manual_seed(0)
+    whole_step = bias_after(0)
+    torch.manual_seed(0)
+    assert abs(whole_step) > 1e-4
+    assert bias_after(0.25) == pytest.approx(0.75 * whole_step, rel=0.01)
 
 
 def test_a_text_labelled_for_two_ontologies_apart_is_one_example():

@@ -28,6 +28,10 @@ def train(
         str | None,
         typer.Option(metavar="NAME|DIR", help="Train built-in, or a model of yours, further."),
     ] = None,
+    blend: Annotated[
+        float,
+        typer.Option(metavar="SHARE", help="Mix this share of --start-from back in at the end."),
+    ] = _USUAL.blend,
     epochs: Annotated[int, typer.Option(help="The most passes over the data.")] = _USUAL.epochs,
     batch_size: Annotated[int, typer.Option(help="Sentences a step.")] = _USUAL.batch_size,
     learning_rate: Annotated[

@@ -41,6 +41,7 @@ class Fit:
     def run(self, score: Callable[[], float], checkpoint: Path, progress: Progress) -> list[float]:
         """Leave the best epoch's weights in the network, and return each epoch's score."""
         optimiser = self._optimiser()
+        initial = {name: w.clone() for name, w in self.network.state_dict().items()}
         state: dict[str, Any] = {"scores": [], "step": 0, "best": None}
         if checkpoint.exists():
             state = torch.load(checkpoint, self.network.device, weights_only=True)
@@ -75,7 +76,10 @@ class Fit:
                 state["best"] = {name: w.clone() for name, w in self.network.state_dict().items()}
             state["step"] = 0
             saved = save()
-        self.network.load_state_dict(state["best"])
+        best, share = state["best"], self.settings.blend
+        self.network.load_state_dict(
+            {name: best[name].lerp(initial[name], share) for name in best} if share else best
+        )
         self.network.eval()
         return scores
 

@@ -13,7 +13,7 @@ from kgpop.extractors.tagger.model import Model
 from kgpop.resolve import resolve
 from kgpop.resolve.context import Context
 
-_GRID = (0.2, 0.3, 0.4, 0.5, 0.6)
+_GRID = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def score(extractor: Extractor, texts: Sequence[Labelled]) -> Scores:

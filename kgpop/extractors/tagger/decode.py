@@ -1,7 +1,7 @@
 """A network's scores to mentions. Training and the int8 model share this code."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -15,6 +15,8 @@ from kgpop.ontology import Ontology, Range
 
 # An event's score may be spread over its words, so weaker anchors count toward their neighbour.
 _CANDIDATE_SHARE = 0.25
+# Of the value threshold: where a span ends, and what an act's likeliest agent or patient needs.
+_EDGE_SHARE, _ACTOR_SHARE = 0.4, 0.6
 _CONTEXT = 400
 
 
@@ -61,6 +63,10 @@ class Decoder:
         self._labels = labels
         self._ontologies = dict(ontologies)
         self._countries = {code: number for number, code in enumerate(labels.countries)}
+        self._actor_slots = {
+            head: {p.id for p in ontology.properties.values() if p.range is Range.ACTOR}
+            for head, ontology in ontologies
+        }
         self._same_category = {
             head: _same_category(labels.heads[head].classes, ontology)
             for head, ontology in ontologies
@@ -121,7 +127,12 @@ class Decoder:
                     confidence,
                 )
                 event.values.extend(
-                    _values(tags[best, :, slots], labels.slots, labels.thresholds.value)
+                    _values(
+                        tags[best, :, slots],
+                        labels.slots,
+                        labels.thresholds.value,
+                        self._actor_slots[head],
+                    )
                 )
                 yield event
 
@@ -142,7 +153,7 @@ class Decoder:
             (event.row, first, last): self._labels.heads[event.head].thresholds.country
             for event in events
             for slot, first, last, _ in event.values
-            if self._is_actor(event.head, slot)
+            if slot in self._actor_slots[event.head]
         }
         if not spans or not self._labels.roles:
             return {}
@@ -172,10 +183,6 @@ class Decoder:
             ]
         return country_tokens(window, names, self._countries)
 
-    def _is_actor(self, head: int, slot: str) -> bool:
-        known = self._ontologies[head].properties.get(slot)
-        return known is not None and known.range is Range.ACTOR
-
     def _mentions(
         self,
         event: _Event,
@@ -186,7 +193,9 @@ class Decoder:
         for slot, first, last, alleged in event.values:
             span = window.span(first, last)
             found = (
-                actors.get((event.row, first, last)) if self._is_actor(event.head, slot) else None
+                actors.get((event.row, first, last))
+                if slot in self._actor_slots[event.head]
+                else None
             )
             country, role = found or (None, None)
             if _has_words(span):
@@ -223,13 +232,17 @@ def _around(tags: Floats, anchor: int, words: Ints) -> tuple[int, int]:
 
 
 def _values(
-    tags: Floats, slots: list[str], threshold: float
+    tags: Floats, slots: list[str], threshold: float, actors: Container[str]
 ) -> Iterator[tuple[str, int, int, bool]]:
-    inside = threshold < tags[:, 1:, INSIDE].T
+    """Runs of tokens whose peak passes the threshold; for an actor's best run, a lower one."""
+    inside = threshold * _EDGE_SHARE < tags[:, 1:, INSIDE].T
     continues = inside[:, 1:] & inside[:, :-1] & (tags[1:, 1:, BEGINS].T < 0.5)
     filled, firsts = np.nonzero(inside[:, 1:] & ~continues)
     _, lasts = np.nonzero(inside[:, :-1] & ~continues)
-    for slot, first, last in zip(
-        (filled + 1).tolist(), (firsts + 1).tolist(), lasts.tolist(), strict=True
-    ):
-        yield slots[slot], first, last, bool(tags[first, slot, ALLEGED] > 0.5)
+    runs = zip((filled + 1).tolist(), (firsts + 1).tolist(), lasts.tolist(), strict=True)
+    for slot, first, last in runs:
+        scores = tags[:, slot, INSIDE]
+        peak = scores[first : last + 1].max()
+        is_best_actor = slots[slot] in actors and peak == scores.max()
+        if peak >= threshold * (_ACTOR_SHARE if is_best_actor else 1):
+            yield slots[slot], first, last, bool(tags[first, slot, ALLEGED] > 0.5)
