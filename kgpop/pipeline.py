@@ -1,8 +1,9 @@
 """The one place that joins the stages: read, extract, resolve, validate, store."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
@@ -25,9 +26,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 Text = TypeVar("Text", Document, Labelled)
 
-# About 700 sentences: enough to find many of one length, and a second's work to lose.
-_CHUNK_CHARACTERS = 100_000
+# About 1,200 sentences: enough to find many of one length, and a few seconds' work to lose.
+_CHUNK_CHARACTERS = 200_000
 _RECORD_WEIGHT = 20
+_AHEAD = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ def extract_documents(
         return _extract(extractor, chunk.readable)
 
     tally = _Tally(progress)
-    for chunk, readings in _one_ahead(read, _chunks(reader.documents(), reader)):
+    for chunk, readings in _ahead(read, _chunks(reader.documents(), reader)):
         found = (reading.labelled for reading in readings)
         yield from (item if isinstance(item, Unreadable) else next(found) for item in chunk.items)
         tally.add(chunk)
@@ -75,7 +77,7 @@ def populate_store(
     with store.writing() as writer:
         loader = Loader(writer, shapes, tally.summary)
         loader.use(extractor.ontologies)
-        with closing(_one_ahead(read, _chunks(reader.documents(), reader))) as results:
+        with closing(_ahead(read, _chunks(reader.documents(), reader))) as results:
             for chunk, readings in results:
                 loader.load(readings)
                 tally.add(chunk)
@@ -146,17 +148,17 @@ def _chunks(items: Iterable[Text | Unreadable], reader: Reader) -> Iterator[_Chu
         yield _Chunk(chunk, reader.fraction)
 
 
-def _one_ahead(work: Callable[[T], R], items: Iterable[T]) -> Generator[tuple[T, R], None, None]:
-    """Work on the next item while the caller handles this one's result."""
-    pool = ThreadPoolExecutor(1)
+def _ahead(work: Callable[[T], R], items: Iterable[T]) -> Generator[tuple[T, R], None, None]:
+    """Work on the next two items while the caller handles a result, so that no core waits."""
+    pool = ThreadPoolExecutor(_AHEAD)
+    waiting: deque[tuple[T, Future[R]]] = deque()
     try:
-        waiting = None
         for item in items:
-            finished, waiting = waiting, (item, pool.submit(work, item))
-            if finished:
-                yield finished[0], finished[1].result()
-        if waiting:
-            yield waiting[0], waiting[1].result()
+            waiting.append((item, pool.submit(work, item)))
+            if len(waiting) > _AHEAD:
+                finished, future = waiting.popleft()
+                yield finished, future.result()
+        yield from ((item, future.result()) for item, future in waiting)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -149,7 +149,7 @@ def long_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("long")
     texts = [json.loads(line)["text"] for line in NEWS.read_text().splitlines()]
     news = write_lines(
-        folder / "news.jsonl", [{"text": f"{texts[n % 7]} Copy {n}."} for n in range(2800)]
+        folder / "news.jsonl", [{"text": f"{texts[n % 7]} Copy {n}."} for n in range(5600)]
     )
     kgpop.populate(news, folder / "store")
     return news, triples(folder / "store")
@@ -166,7 +166,7 @@ def test_a_stopped_run_resumes_to_the_same_graph(store, long_run, stop):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         texts = store / "texts.sqlite"
-        while process.poll() is None and not (texts.exists() and texts.stat().st_size > 200_000):
+        while process.poll() is None and not (texts.exists() and texts.stat().st_size > 400_000):
             time.sleep(0.01)
         process.send_signal(stop)
         said = process.communicate()[1]
@@ -175,6 +175,6 @@ def test_a_stopped_run_resumes_to_the_same_graph(store, long_run, stop):
         True,
     )
     kept = len(values(store, "?x a kg:Document"))
-    assert 0 < kept < 2800
+    assert 0 < kept < 5600
     assert kgpop.populate(news, store).already_stored == kept
     assert triples(store) == undisturbed

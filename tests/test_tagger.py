@@ -105,6 +105,12 @@ def test_spans_are_slices_of_the_text_as_given(tagger, opening, space):
             assert span.text == text[span.start : span.end] != ""
 
 
+def test_the_remedy_for_cpus_without_vnni_gives_the_same_events(tagger, monkeypatch):
+    monkeypatch.setattr("kgpop.extractors.tagger.model._products_saturate", lambda: True)
+    texts = [json.loads(line)["text"] for line in NEWS.read_text().splitlines()]
+    assert load_model().tagger().extract(texts) == tagger.extract(texts)
+
+
 def test_an_ontology_may_keep_some_of_the_models_classes(tmp_path):
 
     codebook = [{"name": EARTHQUAKE, "definition": "A quake.", "properties": [DEATHS]}]

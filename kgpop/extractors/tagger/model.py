@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
@@ -28,7 +29,18 @@ GRAPHS = {
     "events": ("states", "anchors", "heads"),
     "actors": ("states", "firsts", "lasts"),
 }
+_ON_CPU = ["CPUExecutionProvider"]
 _WEIGHTS = ("tokenizer.json", *(f"{graph}.onnx" for graph in GRAPHS))
+
+
+def _products_saturate() -> bool:
+    """Whether this CPU clips sums of int8 products, as x86 without VNNI does.
+
+    product.onnx is one MatMulInteger of two 64 by 64 inputs.
+    """
+    session = onnxruntime.InferenceSession(Path(__file__).with_name("product.onnx"), None, _ON_CPU)
+    extremes = {"a": np.full((64, 64), 255, np.uint8), "b": np.full((64, 64), 127, np.int8)}
+    return bool((session.run(None, extremes)[0] != 64 * 255 * 127).any())
 
 
 class OnnxNetwork:
@@ -37,12 +49,10 @@ class OnnxNetwork:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # each batch has another shape
-        # Without VNNI, int8 products saturate unless the runtime widens them.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        if _products_saturate():  # the remedy halves the speed, so only where it is needed
+            options.add_session_config_entry("session.x64quantprecision", "1")
         self._sessions = {
-            graph: onnxruntime.InferenceSession(
-                folder / f"{graph}.onnx", options, ["CPUExecutionProvider"]
-            )
+            graph: onnxruntime.InferenceSession(folder / f"{graph}.onnx", options, _ON_CPU)
             for graph in GRAPHS
         }
 

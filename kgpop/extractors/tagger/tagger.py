@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 
 from tokenizers import Tokenizer
 
@@ -32,10 +33,13 @@ class Tagger:
                     windows.append(window)
         batches = list(equal_length_batches(windows, _BATCH_TOKENS))
         mentions: list[list[Mention]] = [[] for _ in texts]
-        # Calls side by side on one thread each beat one call on several threads.
-        with ThreadPoolExecutor(self.threads) as pool:
-            found = pool.map(self.decoder.decode, ([windows[n] for n in b] for b in batches))
-            for batch, results in zip(batches, found, strict=True):
-                for index, result in zip(batch, results, strict=True):
-                    mentions[owners[index]].extend(result)
+        found = self._pool.map(self.decoder.decode, ([windows[n] for n in b] for b in batches))
+        for batch, results in zip(batches, found, strict=True):
+            for index, result in zip(batch, results, strict=True):
+                mentions[owners[index]].extend(result)
         return [sorted(found, key=lambda m: (m.span.start, m.event_class)) for found in mentions]
+
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        """Calls side by side on one thread each beat one call on several threads."""
+        return ThreadPoolExecutor(self.threads)
