@@ -17,6 +17,7 @@ from kgpop.events import Labelled, Unreadable
 from kgpop.extractors import Extractor
 from kgpop.files import StrPath, replacing
 from kgpop.graph import check, exports, queries, results
+from kgpop.graph.shapes import read_shapes
 from kgpop.graph.store import Store
 from kgpop.inferred import ontologies_of
 from kgpop.learn.settings import Settings
@@ -54,7 +55,7 @@ def populate(
     reader = Reader(inputs, ReadOptions(**reading), progress)
     chosen = _extractor(extractor, model, ontology)
     return pipeline.populate_store(
-        reader, chosen, Store.create_or_open(store, base), _paths(shapes), progress
+        reader, chosen, _writable(store, base, shapes), _paths(shapes), progress
     )
 
 
@@ -86,7 +87,7 @@ def load(
     progress = progress or Progress()
     reader, ontologies = Reader(labelled, None, progress), load_ontologies(ontology)
     return pipeline.load_store(
-        reader, ontologies, Store.create_or_open(store, base), _paths(shapes), progress
+        reader, ontologies, _writable(store, base, shapes), _paths(shapes), progress
     )
 
 
@@ -234,6 +235,13 @@ def _extractor(extractor: str | Extractor, model: StrPath, ontology: OntologySou
 
     ontologies = load_ontologies(ontology)
     return load_model(model).tagger(ontologies)
+
+
+def _writable(store: StrPath, base: str | None, shapes: Paths) -> Store:
+    """Faulty shapes are refused first, so that a mistake leaves no empty store behind."""
+    for path in _paths(shapes):
+        read_shapes(Path(path))
+    return Store.create_or_open(store, base)
 
 
 def _paths(paths: Paths) -> Sequence[StrPath]:

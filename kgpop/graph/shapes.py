@@ -44,7 +44,7 @@ def all_shapes(schema: ox.Store, own: Sequence[StrPath] = ()) -> str:
         for turtle in ours
         for quad in ox.parse(turtle, ox.RdfFormat.TURTLE, rename_blank_nodes=True)
     ]
-    quads += [quad for path in own for quad in _users_shapes(Path(path))]
+    quads += [quad for path in own for quad in read_shapes(Path(path))]
     return "".join(f"{quad.triple} .\n" for quad in quads)
 
 
@@ -66,7 +66,7 @@ def _generated(schema: ox.Store) -> Iterator[str]:
               sh:message {text(f"the class does not take the property {prop.label}")} ] .\n"""
 
 
-def _users_shapes(path: Path) -> list[ox.Quad]:
+def read_shapes(path: Path) -> list[ox.Quad]:
     try:
         base = path.resolve().as_uri()
         quads = list(
