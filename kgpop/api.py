@@ -1,5 +1,7 @@
 """Each command as a function, with the same name and defaults."""
 
+import os
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,13 +17,13 @@ from kgpop import defaults, evaluate, pipeline
 from kgpop.errors import KgpopError
 from kgpop.events import Labelled, Unreadable
 from kgpop.extractors import Extractor
-from kgpop.files import StrPath, replacing
+from kgpop.files import StrPath, read_text, refuse_overwriting, replacing
 from kgpop.graph import check, exports, queries, results
 from kgpop.graph.shapes import read_shapes
 from kgpop.graph.store import Store
 from kgpop.inferred import ontologies_of
 from kgpop.learn.settings import Settings
-from kgpop.ontology import OntologySources, built_in_names, load_ontologies
+from kgpop.ontology import BUILT_IN, OntologySources, load_ontologies
 from kgpop.progress import Progress
 from kgpop.read import Inputs, Reader, ReadOptions, require_all
 from kgpop.summary import Summary
@@ -29,7 +31,11 @@ from kgpop.summary import Summary
 if TYPE_CHECKING:
     import rdflib
 
+    from kgpop.derive import Derived
+
+
 Paths = StrPath | Sequence[StrPath]
+Terms = str | Sequence[str]
 
 
 def populate(
@@ -165,6 +171,51 @@ def validate(
     return check.check_file(Path(file), load_ontologies(ontology), _paths(shapes))
 
 
+def derive(
+    source: Paths,
+    out: StrPath,
+    *,
+    preset: str | None = None,
+    root: Terms = (),
+    type_property: str | None = None,
+    subclass_property: str | None = None,
+    min_instances: int = defaults.MIN_INSTANCES,
+    min_uses: int = defaults.MIN_USES,
+    include: Terms = (),
+    exclude: Terms = (),
+    contact: str | None = None,
+    timeout: int = defaults.TIMEOUT,
+    refresh: bool = False,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> "Derived":
+    """Find a graph's event classes and their properties, and write them to `out` as Turtle.
+
+    `source` is an endpoint's URL, RDF files or a store. Shapes and a report go beside `out`.
+    """
+    from kgpop.derive import Wishes, check_target, companion, derive_ontology
+    from kgpop.sources import Access, open_source
+
+    progress, out = progress or Progress(), Path(out)
+    wishes = Wishes(
+        preset,
+        _terms(root),
+        type_property,
+        subclass_property,
+        min_instances,
+        min_uses,
+        _terms(include),
+        _terms(exclude),
+    )
+    refuse_overwriting(out, _paths(source))
+    check_target(out, overwrite)
+    access = Access(companion(out, "cache.sqlite"), contact, timeout, refresh)
+    with open_source(_paths(source), access, progress) as graph:
+        derived = derive_ontology(graph, out.stem, wishes, progress)
+    derived.save(out)
+    return derived
+
+
 def train(
     labelled: Inputs,
     out: StrPath,
@@ -221,7 +272,7 @@ def eval(
         )
     else:
         labels = [item.labelled for item in items]
-        ontologies = load_ontologies(ontology or ontologies_of(labels) or built_in_names())
+        ontologies = load_ontologies(ontology or ontologies_of(labels) or BUILT_IN)
         found = Reader(predicted).labelled()
     return evaluate.score(items, evaluate.align(items, require_all(found)), ontologies)
 
@@ -242,6 +293,21 @@ def _writable(store: StrPath, base: str | None, shapes: Paths) -> Store:
     for path in _paths(shapes):
         read_shapes(Path(path))
     return Store.create_or_open(store, base)
+
+
+def _terms(terms: Terms) -> list[str]:
+    """Each may be several with commas between, or a file with one a line and # for comments."""
+    lines = [
+        line
+        for given in ([terms] if isinstance(terms, str) else terms)
+        for line in (read_text(given).splitlines() if os.path.isfile(given) else [given])
+    ]
+    return [
+        term
+        for line in lines
+        for term in re.split(r"[,;\s]+", re.sub(r"(^|\s)#.*", "", line))
+        if term
+    ]
 
 
 def _paths(paths: Paths) -> Sequence[StrPath]:

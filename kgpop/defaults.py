@@ -3,3 +3,7 @@
 STORE = "kgpop-store"
 EXTRACTOR = "tagger"
 MODEL = "built-in"
+MIN_INSTANCES, MIN_USES = 100, 50
+TIMEOUT = 130
+EVENT_FREE = 0.25
+SITE = "https://en.wikipedia.org/wiki/"

@@ -1,15 +1,20 @@
 """Reading and writing whole files, and naming the ones that fail."""
 
+import bz2
+import gzip
+import lzma
 import os
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from kgpop.errors import KgpopError
 
 StrPath = str | os.PathLike[str]
 STORE_MARK = "kgpop-store.json"
+_PACKED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 def read_text(path: StrPath) -> str:
@@ -19,6 +24,22 @@ def read_text(path: StrPath) -> str:
         raise KgpopError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except OSError as error:
         raise KgpopError(f"cannot read {path}: {error.strerror}") from error
+
+
+def inner_suffix(path: Path) -> str:
+    """The suffix under that of any compression."""
+    return (path.with_suffix("") if path.suffix.lower() in _PACKED else path).suffix.lower()
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """A plain or compressed file's bytes. A fault in them, or in their syntax, names the file."""
+    try:
+        with _PACKED.get(path.suffix.lower(), open)(path, "rb") as stream:
+            yield stream
+    except (SyntaxError, OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise KgpopError(f"cannot read {path}: {reason}") from error
 
 
 @contextmanager

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from kgpop.events import AGENT, PATIENT, Labelled, Mention
-from kgpop.ontology import Ontology, Range, built_in_names, from_turtle, load_ontologies
+from kgpop.namespaces import expand
+from kgpop.ontology import BUILT_IN, Ontology, Range, from_turtle, load_ontologies, shipped_names
 from kgpop.ontology.codebook import DYADIC_RANGES, ClassEntry, PropertyEntry, to_turtle
+from kgpop.ontology.known import is_identifier
 from kgpop.resolve.dates import resolve_date
 from kgpop.resolve.numbers import parse_number
 
@@ -13,22 +15,24 @@ _UNNAMED = "custom"
 _MOSTLY = 0.7
 
 
-def ontologies_of(data: Sequence[Labelled]) -> list[Ontology]:
-    """The built-in ontologies that the data names or fits, and ones made from its other labels."""
-    built_in = load_ontologies(built_in_names())
-    found = {o.name: o for o in built_in if any(o.name in text.ontologies for text in data)}
+def ontologies_of(data: Sequence[Labelled], given: Sequence[Ontology] = ()) -> list[Ontology]:
+    """Those that the data names or fits, of `given` and the shipped ones, and more for the rest."""
+    known = {o.name: o for o in (*load_ontologies(BUILT_IN), *given)}
+    shipped = load_ontologies(shipped_names())
+    found = {name: o for name, o in known.items() if any(name in t.ontologies for t in data)}
     others: dict[str, list[Mention]] = defaultdict(list)
     for text in data:
-        named = [ontology for ontology in built_in if ontology.name in text.ontologies]
+        named = [ontology for name, ontology in known.items() if name in text.ontologies]
         rest = [m for m in text.mentions if not any(m.event_class in o.classes for o in named)]
         for name in set(text.ontologies or [_UNNAMED]) - found.keys():
             others[name] += rest
     for name, mentions in others.items():
-        homes = [next((o for o in built_in if _fits(m, o)), None) for m in mentions]
-        if name == _UNNAMED and all(homes):
+        candidates = [o for o in shipped if name in (_UNNAMED, o.name)]
+        homes = [next((o for o in candidates if _fits(m, o)), None) for m in mentions]
+        if all(homes):
             found |= {home.name: home for home in homes if home}
-        elif mentions:
-            found[name] = from_turtle(name, to_turtle(name, _entries(mentions), built_in))
+        else:
+            found[name] = from_turtle(name, to_turtle(name, _entries(mentions), shipped))
     return [found[name] for name in sorted(found)]
 
 
@@ -59,6 +63,8 @@ def _entries(mentions: list[Mention]) -> list[ClassEntry]:
 def _range(property_id: str, texts: list[str]) -> Range:
     if property_id in DYADIC_RANGES:
         return DYADIC_RANGES[property_id]
+    if is_identifier(expand(property_id) or ""):
+        return Range.TEXT
     if sum(resolve_date(text, "2000-01-01") is not None for text in texts) >= _MOSTLY * len(texts):
         return Range.DATE
     numbers = [number for text in texts if (number := parse_number(text)) is not None]

@@ -14,7 +14,7 @@ from kgpop.extractors import Extractor
 from kgpop.files import StrPath
 from kgpop.graph.loader import Loader, Reading
 from kgpop.graph.store import Store
-from kgpop.ontology import Ontology, built_in_names, load_ontologies
+from kgpop.ontology import Ontology, load_ontologies, shipped_names
 from kgpop.progress import Progress
 from kgpop.read import Reader
 from kgpop.resolve import resolve
@@ -96,7 +96,7 @@ def load_store(
     with store.writing() as writer:
         loader = Loader(writer, shapes, tally.summary)
         loader.use(ontologies)
-        available = (*load_ontologies(built_in_names()), *store.ontologies(), *ontologies)
+        available = (*load_ontologies(shipped_names()), *store.ontologies(), *ontologies)
         known = {ontology.name: ontology for ontology in available}
         for chunk in _chunks(reader.labelled(), reader):
             loader.load([_as_reading(text, known, ontologies) for text in chunk.readable])

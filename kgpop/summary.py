@@ -22,5 +22,7 @@ class Summary:
     """Mentions that make no event, by modality."""
     rejected: Counter[str] = field(default_factory=Counter)
     """By reason."""
+    identifiers: int = 0
+    """Values of identifier properties, which a store never takes."""
     unreadable: list[Unreadable] = field(default_factory=list)
     seconds: float = 0.0

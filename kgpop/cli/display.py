@@ -38,7 +38,8 @@ def say(message: str) -> None:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    plural = re.sub("(?<=s)$", "e", re.sub("y$", "ie", noun)) + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 class _Bar(Progress):
@@ -110,6 +111,8 @@ def show_summary(summary: Summary, store: str) -> None:
     lines += [f"  {count:,}: {reason}" for reason, count in summary.rejected.most_common(_LISTED)]
     if len(summary.rejected) > _LISTED:
         lines.append(f"  and {counted(len(summary.rejected) - _LISTED, 'more reason')}")
+    if summary.identifiers:
+        lines.append(f"Left out {counted(summary.identifiers, 'value')} of identifier properties.")
     if summary.undated:
         lines.append(
             f"{counted(summary.undated, 'document')} had no publication date, so days like "

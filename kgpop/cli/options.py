@@ -13,7 +13,10 @@ LabelledFiles = Annotated[
 Store = Annotated[str, Option(metavar="DIR", help="The store's folder.")]
 Ontologies = Annotated[
     list[str] | None,
-    Option(metavar="NAME|FILE", help="cameo, wikidata, or a .ttl or .yaml file. May be repeated."),
+    Option(
+        metavar="NAME|FILE",
+        help="cameo, wikidata, dbpedia, or a .ttl or .yaml file. May be repeated.",
+    ),
 ]
 Extractor = Annotated[str, Option(metavar="NAME", help="How events are found.")]
 Model = Annotated[str, Option(metavar="NAME|DIR", help="built-in, or a folder from `kgpop train`.")]
@@ -26,6 +29,31 @@ Out = Annotated[
     Option("--out", "--output", "-o", metavar="FILE", help="Write here, not to standard output."),
 ]
 TableFormat = Annotated[Literal["table", "csv", "json"], Option(help="How to print the rows.")]
+
+Preset = Annotated[
+    str | None,
+    Option(metavar="wikidata|dbpedia", help="The kind of graph; by default it is found out."),
+]
+TypeProperty = Annotated[
+    str | None,
+    Option(metavar="IRI", help="Gives an item's class; by default the preset's, or rdf:type."),
+]
+SubclassProperty = Annotated[
+    str | None,
+    Option(
+        metavar="IRI", help="Gives a class's parent; by default the preset's, or rdfs:subClassOf."
+    ),
+]
+Contact = Annotated[
+    str | None,
+    Option(
+        metavar="EMAIL|URL",
+        help="Who is asking, for the endpoint's operators; or set KGPOP_CONTACT.",
+    ),
+]
+Timeout = Annotated[int, Option(metavar="SECONDS", help="The longest wait for an endpoint.")]
+Refresh = Annotated[bool, Option("--refresh", help="Ask the endpoint again, not the cache.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what kgpop wrote to --out before.")]
 
 Column = Annotated[
     str | None, Option(metavar="NAME", help="The column or JSON key with this fact.")

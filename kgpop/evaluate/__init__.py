@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from kgpop.errors import KgpopError
 from kgpop.evaluate.measures import GoldPair, Measure, score_mentions, score_pairs
 from kgpop.events import AGENT, PATIENT, Document, Labelled, Mention
-from kgpop.ontology import Ontology, built_in_names, load_ontologies, looked_for
+from kgpop.ontology import Ontology, load_ontologies, looked_for, shipped_names
 from kgpop.read import Inputs, Reader, Record, require_all
 
 Scores = dict[str, dict[str, Measure]]
@@ -63,7 +63,7 @@ def align(gold: Sequence[Gold], predicted: Sequence[Labelled]) -> list[Sequence[
 def score(
     gold: Sequence[Gold], predicted: Sequence[Sequence[Mention]], ontologies: Sequence[Ontology]
 ) -> Scores:
-    known = {c for o in (*ontologies, *load_ontologies(built_in_names())) for c in o.classes}
+    known = {c for o in (*ontologies, *load_ontologies(shipped_names())) for c in o.classes}
     for text in (item.labelled for item in gold):
         unknown = {mention.event_class for mention in text.mentions} - known
         if unknown and set(text.ontologies) <= {ontology.name for ontology in ontologies}:

@@ -48,6 +48,7 @@ class Draft:
     is_new: bool = True
     """False where the store already has all that this reading could add."""
     admitted: bool = True
+    identifiers: int = 0
 
     def add(self, mention: Mention, ontology: Ontology | None, quote: Span) -> None:
         """A class or property outside the ontology has no IRI, so it never reaches SHACL."""
@@ -57,11 +58,13 @@ class Draft:
             )
             return
         event_class = ontology.classes[mention.event_class]
-        for value in mention.values:
+        values = [value for value in mention.values if not ontology.identifies(value.property)]
+        self.identifiers += len(mention.values) - len(values)
+        for value in values:
             if value.property not in event_class.properties:
                 reason = f"{event_class.label} does not take the property {value.property}"
                 self.rejections.append(Rejection(reason, quote, mention, value))
-        kept = tuple(value for value in mention.values if value.property in event_class.properties)
+        kept = tuple(value for value in values if value.property in event_class.properties)
         self.records.append(
             make_record(replace(mention, values=kept), ontology, quote, self.base, self.term)
         )

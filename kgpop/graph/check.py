@@ -1,19 +1,18 @@
 """Validating a whole store, or an RDF file from anywhere."""
 
-import gzip
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyoxigraph as ox
 
-from kgpop.errors import KgpopError
 from kgpop.files import StrPath
+from kgpop.graph.rdf_files import read_rdf
 from kgpop.graph.shapes import all_shapes, schema_of
 from kgpop.graph.store import Store
 from kgpop.graph.terms import KG, RDF, node
 from kgpop.graph.validation import Violation, make_validator
-from kgpop.ontology import Ontology, built_in_names, load_ontology
+from kgpop.ontology import Ontology, load_ontology, shipped_names
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,22 +35,11 @@ def check_store(store: Store, ontologies: Sequence[Ontology], shapes: Sequence[S
 
 
 def check_file(path: Path, ontologies: Sequence[Ontology], shapes: Sequence[StrPath]) -> Report:
-    """An export carries its ontologies; for other files they are the built-in and given ones."""
-    name = path.name.lower().removesuffix(".gz")
-    form = ox.RdfFormat.from_extension(Path(name).suffix[1:])
-    if form is None:
-        raise KgpopError(f"{path} is not named as RDF: use .ttl, .nt, .jsonld, .rdf, .nq or .trig")
+    """An export carries its ontologies; for other files they are the shipped and given ones."""
     graph = ox.Store()
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            quads = ox.parse(stream, form, base_iri=path.resolve().as_uri())  # type: ignore[arg-type]
-            graph.extend(ox.Quad(quad.subject, quad.predicate, quad.object) for quad in quads)
-    except (SyntaxError, OSError, EOFError) as error:
-        raise KgpopError(
-            f"cannot read {path}: {getattr(error, 'strerror', None) or error}"
-        ) from error
+    graph.extend(read_rdf(path))
     count = len(graph)
-    graph.extend(schema_of([*map(load_ontology, built_in_names()), *ontologies]))
+    graph.extend(schema_of([*map(load_ontology, shipped_names()), *ontologies]))
     return _check(graph, graph, shapes, count)
 
 

@@ -139,6 +139,7 @@ class Loader:
         summary.documents += draft.is_new and draft.admitted
         summary.already_stored += not draft.is_new
         summary.undated += draft.is_new and draft.document.date is None
+        summary.identifiers += draft.identifiers
         summary.rejected.update(rejection.reason for rejection in draft.rejections)
         for record in draft.records:
             if makes_event(record):

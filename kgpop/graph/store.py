@@ -15,7 +15,7 @@ from kgpop.errors import KgpopError
 from kgpop.files import STORE_MARK, StrPath, read_text, replacing
 from kgpop.graph import snapshots
 from kgpop.graph.terms import DEFAULT_BASE, KG, RDFS, check_base, mint, node
-from kgpop.ontology import Ontology, built_in_names, from_turtle, load_ontology
+from kgpop.ontology import BUILT_IN, Ontology, from_turtle, load_ontology
 
 FORMAT = 1
 _PUBLISH_SECONDS = 20
@@ -64,7 +64,7 @@ class Store:
     def ontologies(self) -> list[Ontology]:
         return [
             load_ontology(file.stem)
-            if file.stem in built_in_names()
+            if file.stem in BUILT_IN
             else from_turtle(file.stem, read_text(file))
             for file in sorted((self.path / "ontologies").glob("*.ttl"))
         ]
@@ -183,7 +183,12 @@ class Writer:
             return quad.predicate == node(RDFS.label) and any(labels)
 
         quads = filterfalse(relabels, ox.parse(ontology.turtle, ox.RdfFormat.TURTLE))
-        return "".join(f"{term(q.subject)} {q.predicate} {term(q.object)} .\n" for q in quads)
+        unwanted = {ox.NamedNode(p.iri) for p in ontology.properties.values() if p.identifier}
+        return "".join(
+            f"{term(q.subject)} {q.predicate} {term(q.object)} .\n"
+            for q in quads
+            if q.subject not in unwanted
+        )
 
 
 def _meaning(ontology: Ontology) -> set[tuple[str, ...]]:

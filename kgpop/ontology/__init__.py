@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from kgpop.errors import KgpopError
 from kgpop.events import Labelled
@@ -14,6 +16,7 @@ from kgpop.ontology.turtle import from_turtle
 from kgpop.resources import ONTOLOGIES
 
 __all__ = [
+    "BUILT_IN",
     "EventClass",
     "Ontology",
     "OntologySource",
@@ -21,42 +24,48 @@ __all__ = [
     "Property",
     "Query",
     "Range",
-    "built_in_names",
+    "derive",
     "from_turtle",
     "load_ontologies",
     "load_ontology",
     "looked_for",
+    "shipped_names",
     "show",
 ]
 
+if TYPE_CHECKING:
+    from kgpop.api import derive
+
+BUILT_IN = ("cameo", "wikidata")
+"""The built-in model's ontologies. Stores and models know them by name, so no file may take one."""
 OntologySource = str | PathLike[str] | Ontology
 OntologySources = OntologySource | Sequence[OntologySource]
 
 
-def built_in_names() -> list[str]:
+def shipped_names() -> list[str]:
     return sorted(path.stem for path in ONTOLOGIES.glob("*.ttl"))
 
 
 def load_ontology(source: OntologySource) -> Ontology:
-    """Load a built-in ontology by name, or a .ttl or .yaml file, which is named after the file."""
+    """Load a shipped ontology by name, or a .ttl or .yaml file, which is named after the file."""
     if isinstance(source, Ontology):
         return source
-    if isinstance(source, str) and source.lower() in built_in_names():
-        return _built_in(source.lower())
+    if isinstance(source, str) and source.lower() in shipped_names():
+        return _shipped(source.lower())
     path = Path(source)
     if not path.is_file():
         raise KgpopError(
             f'no ontology "{source}". Give a .ttl or .yaml file, '
-            f"or one of: {', '.join(built_in_names())}."
+            f"or one of: {', '.join(shipped_names())}."
         )
     text = read_text(path)
     if path.suffix.lower() in (".yaml", ".yml"):
         try:
-            text = to_turtle(path.stem, parse_codebook(text), load_ontologies(built_in_names()))
+            text = to_turtle(path.stem, parse_codebook(text), load_ontologies(shipped_names()))
         except KgpopError as error:
             raise KgpopError(f"{path}: {error}") from error
     ontology = from_turtle(path.stem, text)
-    if path.stem.lower() in built_in_names() and ontology != _built_in(path.stem.lower()):
+    if path.stem.lower() in BUILT_IN and ontology != _shipped(path.stem.lower()):
         raise KgpopError(f"{path} would be taken for the built-in ontology of that name; rename it")
     return ontology
 
@@ -73,9 +82,7 @@ def load_ontologies(sources: OntologySources) -> list[Ontology]:
 def show(*sources: OntologySource) -> list[Query]:
     """The class-property queries of the given ontologies, by default the built-in ones."""
     return [
-        query
-        for ontology in load_ontologies(sources or built_in_names())
-        for query in ontology.queries()
+        query for ontology in load_ontologies(sources or BUILT_IN) for query in ontology.queries()
     ]
 
 
@@ -88,5 +95,12 @@ def looked_for(text: Labelled, ontologies: Sequence[Ontology]) -> list[Ontology]
 
 
 @cache
-def _built_in(name: str) -> Ontology:
+def _shipped(name: str) -> Ontology:
     return from_turtle(name, read_text(ONTOLOGIES / f"{name}.ttl"))
+
+
+def __getattr__(name: str) -> Any:
+    """`derive` reads stores and endpoints, which this package otherwise knows nothing of."""
+    if name != "derive":
+        raise AttributeError(f"module 'kgpop.ontology' has no attribute {name!r}")
+    return import_module("kgpop.api").derive

@@ -12,6 +12,7 @@ import yaml
 from kgpop.errors import KgpopError
 from kgpop.events import AGENT, PATIENT
 from kgpop.namespaces import CODEBOOK, KG, PREFIXES, expand
+from kgpop.ontology.known import wikidata_property
 from kgpop.ontology.model import EventClass, Ontology, Property, Range
 from kgpop.ontology.turtle import RANGE_IRIS
 
@@ -169,7 +170,8 @@ def _statements(codebook: str, classes: list[ClassEntry], known: _Known) -> Iter
 
 def _described(node: ox.NamedNode, entry: ClassEntry | PropertyEntry) -> Iterator[_Statement]:
     yield node, "kg:name", ox.Literal(entry.name)
-    yield node, "rdfs:label", ox.Literal(entry.name, language="en")
+    known = wikidata_property(node.value)
+    yield node, "rdfs:label", ox.Literal((known and known.label) or entry.name, language="en")
     if entry.definition:
         yield node, "skos:definition", ox.Literal(entry.definition, language="en")
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from kgpop.events import AGENT, PATIENT
+from kgpop.namespaces import expand
+from kgpop.ontology.known import is_identifier
 
 
 class Range(StrEnum):
@@ -29,6 +31,8 @@ class Property:
     definition: str | None = None
     marks: str | None = None
     """For a date: whether it gives the event's "start", its "end" or its "time"."""
+    identifier: bool = False
+    """A key into another database. Text does not state one, so a store never takes it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +69,16 @@ class Ontology:
     classes: Mapping[str, EventClass]
     properties: Mapping[str, Property]
     turtle: str
+    prefixes: dict[str, str]
 
     def queries(self) -> Iterator[Query]:
         for event_class in self.classes.values():
             for property_id in event_class.properties:
                 yield Query(event_class, self.properties[property_id])
+
+    def identifies(self, property_id: str) -> bool:
+        known = self.properties.get(property_id)
+        return known.identifier if known else is_identifier(expand(property_id) or property_id)
 
     def lineage(self, class_id: str) -> list[str]:
         """The class and all above it. Subclass cycles do no harm."""

@@ -1,13 +1,14 @@
 """Turtle to an Ontology, by the SPARQL in queries/ontology."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import cast
 
 import pyoxigraph as ox
 
 from kgpop.errors import KgpopError
 from kgpop.namespaces import KG, PREFIXES, WD, XSD, shorten
+from kgpop.ontology.known import is_identifier
 from kgpop.ontology.model import EventClass, Ontology, Property, Range
 from kgpop.resources import query_text
 
@@ -41,7 +42,7 @@ _RANGES = {iri: kind for kind, iris in RANGE_IRIS.items() for iri in iris}
 
 
 def from_turtle(name: str, turtle: str) -> Ontology:
-    """Event classes are the classes that take a property, their own or an inherited one."""
+    """An event class is a sem:EventType, or takes a property: its own or an inherited one."""
     graph = ox.Store()
     try:
         parser = ox.parse(turtle, ox.RdfFormat.TURTLE)
@@ -52,9 +53,9 @@ def from_turtle(name: str, turtle: str) -> Ontology:
     prefixes = PREFIXES | {p: iri for p, iri in parser.prefixes.items() if p not in PREFIXES}
 
     properties = read_properties(graph, prefixes)
-    takes = defaultdict(list)
+    takes: dict[str, list[str]] = defaultdict(list)
     for class_iri, property_iri in read_class_properties(graph):
-        takes[class_iri].append(properties[property_iri].id)
+        takes[class_iri] += [properties[property_iri].id] if property_iri else []
     if not takes:
         raise KgpopError(
             f"ontology {name} has no class with a property. "
@@ -68,6 +69,7 @@ def from_turtle(name: str, turtle: str) -> Ontology:
         {event_class.id: event_class for event_class in classes},
         {prop.id: prop for prop in properties.values()},
         turtle,
+        prefixes,
     )
 
 
@@ -78,6 +80,7 @@ def read_properties(graph: ox.Store, prefixes: dict[str, str] = PREFIXES) -> dic
 
 
 def read_class_properties(graph: ox.Store) -> list[tuple[str, ...]]:
+    """Pairs of IRIs. A sem:EventType also comes once with no property."""
     return sorted(_rows(graph, "class-properties"))
 
 
@@ -111,6 +114,7 @@ def _property(iri: str, facts: _Facts, prefixes: dict[str, str]) -> Property:
         next((_RANGES[iri] for iri in facts["range"] if iri in _RANGES), Range.ENTITY),
         _first(facts, "definition"),
         _first(facts, "marks"),
+        _first(facts, "identifier") == "true" or is_identifier(iri),
     )
 
 
@@ -126,3 +130,13 @@ def _class(iri: str, facts: _Facts, ids: dict[str, str], properties: list[str]) 
         _first(facts, "category"),
         _first(facts, "symmetric") == "true",
     )
+
+
+def readable_turtle(triples: Iterable[ox.Triple], prefixes: Mapping[str, str]) -> str:
+    """Sorted, with lists and blank nodes written in place, which Oxigraph's writer does not do."""
+    import rdflib
+
+    graph = rdflib.Graph(bind_namespaces="none")
+    for prefix, namespace in prefixes.items():
+        graph.bind(prefix, namespace, override=False)
+    return graph.parse(data="".join(f"{t} .\n" for t in triples), format="nt").serialize()

@@ -12,14 +12,14 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from kgpop.defaults import MODEL as BUILT_IN
+from kgpop.defaults import MODEL
 from kgpop.errors import KgpopError
 from kgpop.extractors.tagger.decode import Decoder
 from kgpop.extractors.tagger.labels import Head, Labels, Thresholds
 from kgpop.extractors.tagger.tagger import Tagger
 from kgpop.extractors.tagger.windows import Floats, Ints, prepare_tokenizer
 from kgpop.files import StrPath, read_text
-from kgpop.ontology import Ontology, built_in_names, load_ontology
+from kgpop.ontology import BUILT_IN, Ontology, load_ontology
 from kgpop.resources import BUILT_IN_MODEL
 
 FORMAT = 1
@@ -136,7 +136,7 @@ def _digests(folder: Path) -> dict[str, str]:
 
 def save_manifest(folder: Path, labels: Labels, ontologies: Sequence[Ontology]) -> None:
     for ontology in ontologies:
-        if ontology.name not in built_in_names():
+        if ontology.name not in BUILT_IN:
             (folder / f"{ontology.name}.ttl").write_text(ontology.turtle, encoding="utf-8")
     manifest = {
         "format": FORMAT,
@@ -147,11 +147,11 @@ def save_manifest(folder: Path, labels: Labels, ontologies: Sequence[Ontology]) 
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
 
 
-def load_model(source: StrPath = BUILT_IN) -> Model:
-    folder = BUILT_IN_MODEL if source == BUILT_IN else Path(source)
+def load_model(source: StrPath = MODEL) -> Model:
+    folder = BUILT_IN_MODEL if source == MODEL else Path(source)
     if not (folder / MANIFEST).is_file():
         raise KgpopError(
-            f'no model at {folder}. Give "{BUILT_IN}" or a folder that `kgpop train` wrote.'
+            f'no model at {folder}. Give "{MODEL}" or a folder that `kgpop train` wrote.'
         )
     try:
         manifest: dict[str, Any] = json.loads(read_text(folder / MANIFEST))
@@ -176,7 +176,7 @@ def load_model(source: StrPath = BUILT_IN) -> Model:
     own = {head.ontology: folder / f"{head.ontology}.ttl" for head in heads}
     return Model(
         folder,
-        BUILT_IN if source == BUILT_IN else folder.resolve().name,
+        MODEL if source == MODEL else folder.resolve().name,
         hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()[:16],
         labels,
         [load_ontology(path if path.exists() else name) for name, path in own.items()],

@@ -1,0 +1,219 @@
+"""A SPARQL endpoint, asked politely: paged, cached, and never trusted to have answered in full."""
+
+import hashlib
+import json
+import os
+import re
+import sqlite3
+import time
+import zlib
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any, cast
+from urllib.error import HTTPError
+from urllib.parse import unquote, urlsplit
+
+import pyoxigraph as ox
+
+from kgpop.errors import KgpopError
+from kgpop.progress import Progress
+from kgpop.resources import VERSION
+from kgpop.sources.source import Bindings, Row, Source, Term, TooHeavyError, bind, prologue
+
+_PAGE = 5_000
+_LONGEST_GET = 1_000
+_PAUSES = (1.0, 4.0, 15.0)
+_LONGEST_WAIT = 600
+_MOST_WAITS = 20
+_FRESH_SECONDS = 7 * 24 * 3600
+_NEED_CONTACT = re.compile(r"(?:^|\.)(?:wikidata|dbpedia|wikimedia)\.org$")
+_RESUME = "Run the same command again to go on from the cache."
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    cache: Path
+    contact: str | None
+    timeout: int
+    refresh: bool
+
+
+class _BusyError(Exception):
+    """The same query may work later; `seconds` is the wait that the server asked for."""
+
+    def __init__(self, reason: str, seconds: float | None = None) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+class Endpoint(Source):
+    def __init__(self, url: str, access: Access, progress: Progress) -> None:
+        try:
+            self._parts = parts = urlsplit(url)
+        except ValueError as error:
+            raise KgpopError(f"the endpoint's URL is not valid: {error}") from error
+        # A password or key in the URL must reach no message or ontology.
+        bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="")
+        self._url, self.name = bare.geturl(), bare._replace(query="").geturl()
+        self.prefixes = {}
+        contact = (access.contact or os.environ.get("KGPOP_CONTACT", "")).strip()
+        if not (contact.isascii() and contact.isprintable()):
+            raise KgpopError("--contact must be one line of ASCII: an email address or a URL")
+        if not contact and _NEED_CONTACT.search(parts.hostname or ""):
+            raise KgpopError(
+                f"{parts.hostname} asks its users to say who they are. Give your email address or "
+                "web page with --contact, or in KGPOP_CONTACT."
+            )
+        if access.timeout < 1:
+            raise KgpopError("--timeout must be at least 1")
+        self._agent = f"kgpop/{VERSION} ({contact})" if contact else f"kgpop/{VERSION}"
+        self._access, self._progress = access, progress
+        self._oldest = time.time() - (0 if access.refresh else _FRESH_SECONDS)
+        self._fullest_page = self._reused = 0
+
+    def select(self, query: str, bindings: Bindings) -> list[Row]:
+        body = bind(query, bindings)
+        empty = cast(ox.QuerySolutions, ox.Store().query(prologue(query) + body))
+        columns = " ".join(map(str, empty.variables))
+        rows: list[Row] = []
+        previous = None
+        while True:
+            page, capped = self._cached(
+                f"{prologue(query)}{body}ORDER BY {columns} LIMIT {_PAGE} OFFSET {len(rows)}"
+            )
+            if page and page == previous:
+                raise KgpopError(f"{self.name} gives the same rows for every page of a query")
+            rows += page
+            # A server may cap its rows and not say so; only a page below its fullest is the last.
+            if not page or (len(page) < self._fullest_page and not capped):
+                return rows
+            self._fullest_page, previous = max(self._fullest_page, len(page)), page
+
+    def close(self) -> None:
+        if "_cache" in vars(self):
+            self._cache.close()
+
+    def tell_of_cache(self) -> None:
+        if self._reused:
+            self._progress.note(
+                f"Reused {self._reused:,} answers of the last week from {self._access.cache}. "
+                "To ask again, pass --refresh."
+            )
+
+    @cached_property
+    def _cache(self) -> sqlite3.Connection:
+        self._access.cache.parent.mkdir(parents=True, exist_ok=True)
+        cache = sqlite3.connect(self._access.cache)
+        cache.execute(
+            "CREATE TABLE IF NOT EXISTS answers (query TEXT PRIMARY KEY, asked REAL, answer BLOB)"
+        )
+        return cache
+
+    def _cached(self, query: str) -> tuple[list[Row], bool]:
+        key = hashlib.sha256(f"{self._parts.username} {self._url} {query}".encode()).hexdigest()
+        kept = "SELECT answer FROM answers WHERE query = ? AND asked >= ?"
+        if self._access.cache.exists() and (
+            found := self._cache.execute(kept, (key, self._oldest)).fetchone()
+        ):
+            self._reused += 1
+            rows, capped = json.loads(zlib.decompress(found[0]))
+            return [{name: Term(*term) for name, term in row.items()} for row in rows], capped
+        answer = self._patiently(query)
+        with self._cache:
+            packed = zlib.compress(json.dumps(answer).encode())
+            self._cache.execute("REPLACE INTO answers VALUES (?, ?, ?)", (key, time.time(), packed))
+        return answer
+
+    def _patiently(self, query: str) -> tuple[list[Row], bool]:
+        pauses, waits, was_heavy = list(_PAUSES), 0, False
+        while True:
+            try:
+                return self._ask(query)
+            except TooHeavyError as error:
+                if was_heavy:
+                    raise TooHeavyError(f"{self.name} {error}. {_RESUME}") from error
+                was_heavy, reason, seconds = True, str(error), _PAUSES[0]
+            except _BusyError as error:
+                reason = str(error)
+                if error.seconds is None and pauses:
+                    seconds = pauses.pop(0)
+                elif error.seconds is None or error.seconds > _LONGEST_WAIT or waits > _MOST_WAITS:
+                    wait = f" Wait {error.seconds:,.0f} seconds first." if error.seconds else ""
+                    raise KgpopError(f"{self.name} {error}. {_RESUME}{wait}") from error
+                else:
+                    seconds, waits = max(error.seconds, _PAUSES[0]), waits + 1
+            self._progress.note(f"{self.name} {reason}; trying again in {seconds:.0f} s.")
+            time.sleep(seconds)
+
+    def _ask(self, query: str) -> tuple[list[Row], bool]:
+        """A page of rows, and whether the server says that it capped them."""
+        from SPARQLWrapper import JSON, POST, SPARQLExceptions, SPARQLWrapper
+
+        client = SPARQLWrapper(self._url, returnFormat=JSON, agent=self._agent)
+        client.setOnlyConneg(True)
+        client.setTimeout(self._access.timeout)
+        client.setQuery(query)
+        if len(query) > _LONGEST_GET:
+            client.setMethod(POST)
+        if self._parts.username:
+            client.setCredentials(
+                unquote(self._parts.username), unquote(self._parts.password or "")
+            )
+        try:
+            with client.query().response as response:
+                body, headers, status = response.read(), response.headers, response.status
+        except SPARQLExceptions.SPARQLWrapperException as error:
+            raise self._refusal(error.__context__, str(error)) from error
+        except HTTPError as error:
+            raise self._refusal(error) from error
+        except (OSError, HTTPException) as error:
+            cause = getattr(error, "reason", error)
+            if isinstance(cause, TimeoutError):
+                raise TooHeavyError(f"gave no answer in {self._access.timeout} s") from error
+            if isinstance(cause, HTTPException):
+                raise TooHeavyError("broke off its answer") from error
+            raise _BusyError(f"cannot be reached ({cause})") from error
+        except ValueError as error:
+            raise KgpopError(f"{self.name} is not a valid URL") from error
+        capped = "X-SPARQL-MaxRows" in headers
+        if headers.get("X-SQL-State") == "S1TAT" or (status == 206 and not capped):
+            raise TooHeavyError("ran out of time and gave part of an answer")
+        if body.lstrip().startswith(b"<"):
+            raise KgpopError(f"{self.name} answers with a page, not SPARQL results in JSON")
+        try:
+            rows = json.loads(body)["results"]["bindings"]
+            return [{name: _term(term) for name, term in row.items()} for row in rows], capped
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise TooHeavyError("cut its answer short") from error
+
+    def _refusal(self, error: BaseException | None, detail: str = "") -> Exception:
+        status = getattr(error, "code", 500)
+        reason = f"answered {status} {getattr(error, 'reason', '')}".strip()
+        asked = _seconds(getattr(error, "headers", {}).get("Retry-After", ""))
+        if asked is not None or status in (429, 502, 503):
+            return _BusyError(reason, asked)
+        if status in (408, 413, 414, 500, 504):
+            return TooHeavyError(reason)
+        said = detail.partition("Response:")[2].strip() if status == 400 else ""
+        return KgpopError(f"{self.name} {reason}. {said:.300}".strip())
+
+
+def _seconds(retry_after: str) -> float | None:
+    if retry_after.strip().isdecimal():
+        return float(retry_after)
+    moment = parsedate_tz(retry_after)
+    return max(0.0, mktime_tz(moment) - time.time()) if moment else None
+
+
+def _term(term: dict[str, Any]) -> Term:
+    if term["type"] == "bnode":
+        return Term("")
+    return Term(
+        str(term["value"]),
+        term["type"] == "uri",
+        term.get("datatype", ""),
+        term.get("xml:lang", ""),
+    )
