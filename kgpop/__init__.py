@@ -9,6 +9,7 @@ from kgpop.resources import VERSION
 if TYPE_CHECKING:
     from kgpop import ontology
     from kgpop.api import (
+        dataset,
         eval,
         export,
         extract,
@@ -30,6 +31,7 @@ __all__ = [
     "Span",
     "Unreadable",
     "Value",
+    "dataset",
     "eval",
     "export",
     "extract",

@@ -3,8 +3,10 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import islice
 from os import PathLike
@@ -14,24 +16,27 @@ from typing import IO, TYPE_CHECKING, Any
 import pyoxigraph as ox
 
 from kgpop import defaults, evaluate, pipeline
+from kgpop.dataset_folder import PARTS, development_beside, ontologies_beside, part_of
 from kgpop.errors import KgpopError
+from kgpop.evaluate.gold import ontologies_to_score
 from kgpop.events import Labelled, Unreadable
 from kgpop.extractors import Extractor
+from kgpop.extractors.folder import MANIFEST, ModelFolder
 from kgpop.files import StrPath, read_text, refuse_overwriting, replacing
 from kgpop.graph import check, exports, queries, results
 from kgpop.graph.shapes import read_shapes
 from kgpop.graph.store import Store
-from kgpop.inferred import ontologies_of
 from kgpop.learn.settings import Settings
-from kgpop.ontology import BUILT_IN, OntologySources, load_ontologies
+from kgpop.ontology import OntologySource, OntologySources, load_ontologies, load_ontology
 from kgpop.progress import Progress
-from kgpop.read import Inputs, Reader, ReadOptions, require_all
+from kgpop.read import Inputs, Reader, ReadOptions
 from kgpop.summary import Summary
 
 if TYPE_CHECKING:
     import rdflib
 
     from kgpop.derive import Derived
+    from kgpop.distant import Dataset
 
 
 Paths = StrPath | Sequence[StrPath]
@@ -43,7 +48,7 @@ def populate(
     store: StrPath = defaults.STORE,
     *,
     ontology: OntologySources = (),
-    extractor: str | Extractor = defaults.EXTRACTOR,
+    extractor: str | Extractor | None = None,
     model: StrPath = defaults.MODEL,
     shapes: Paths = (),
     base: str | None = None,
@@ -69,7 +74,7 @@ def extract(
     inputs: Inputs,
     *,
     ontology: OntologySources = (),
-    extractor: str | Extractor = defaults.EXTRACTOR,
+    extractor: str | Extractor | None = None,
     model: StrPath = defaults.MODEL,
     progress: Progress | None = None,
     **reading: Any,
@@ -91,7 +96,10 @@ def load(
 ) -> Summary:
     """Validate labelled documents and add them to `store`, with the guarantees of `populate`."""
     progress = progress or Progress()
-    reader, ontologies = Reader(labelled, None, progress), load_ontologies(ontology)
+    reader, ontologies = (
+        Reader(part_of(labelled, *PARTS), None, progress),
+        load_ontologies(ontology) or ontologies_beside(labelled),
+    )
     return pipeline.load_store(
         reader, ontologies, _writable(store, base, shapes), _paths(shapes), progress
     )
@@ -216,6 +224,43 @@ def derive(
     return derived
 
 
+def dataset(
+    inputs: Paths,
+    out: StrPath,
+    *,
+    graph: Paths,
+    ontology: OntologySource,
+    event_free: float = defaults.EVENT_FREE,
+    seed: int = 0,
+    site: str = defaults.SITE,
+    preset: str | None = None,
+    type_property: str | None = None,
+    subclass_property: str | None = None,
+    contact: str | None = None,
+    timeout: int = defaults.TIMEOUT,
+    refresh: bool = False,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> "Dataset":
+    """Label the sentences of `inputs` that link to events of `graph`, and split them into `out`.
+
+    `inputs` are MediaWiki XML dumps, or JSON Lines with links.
+    """
+    from kgpop.distant import Recipe, build_dataset, open_texts
+    from kgpop.distant.items import Items
+    from kgpop.distant.output import check_target
+    from kgpop.sources import Access, open_source
+
+    progress, out = progress or Progress(), Path(out).resolve()
+    recipe, chosen = Recipe(event_free, site, seed), load_ontology(ontology)
+    check_target(out, overwrite)
+    texts = open_texts(_paths(inputs), progress)
+    access = Access(out.with_name(f"{out.name}.cache.sqlite"), contact, timeout, refresh)
+    with open_source(_paths(graph), access, progress) as source:
+        items = Items(source, chosen, preset, type_property, subclass_property)
+        return build_dataset(texts, items, chosen, out, recipe, progress)
+
+
 def train(
     labelled: Inputs,
     out: StrPath,
@@ -227,28 +272,27 @@ def train(
     overwrite: bool = False,
     progress: Progress | None = None,
     **settings: Any,
-) -> evaluate.Scores:
-    """Train a tagger into the folder `out`, and return its development scores.
+) -> evaluate.Evaluation:
+    """Train a model into the folder `out`, and return its development scores.
 
-    `settings` takes the fields of Settings, such as `encoder` and `epochs`. The same call again
+    `settings` takes the fields of Settings, such as `extractor` and `epochs`. The same call again
     resumes a run that was stopped.
     """
-    if not all(map(find_spec, ("torch", "transformers", "onnx"))):
-        raise KgpopError(
-            'training needs the "train" extra. In kgpop\'s folder, run: pip install ".[train]"'
-        )
-    chosen, ontologies = Settings(**settings), load_ontologies(ontology)
-    from kgpop.learn.training import train_tagger
+    started = time.monotonic()
+    _need_torch("training")
+    chosen, ontologies = Settings.of(**settings), load_ontologies(ontology)
+    from kgpop.learn.training import train_model
 
-    return train_tagger(
-        labelled,
+    return train_model(
+        part_of(labelled, "train"),
         Path(out),
-        dev=dev,
+        dev=part_of(dev, "dev") if dev else development_beside(labelled),
         ontologies=ontologies,
         settings=chosen,
         device=device,
         about=about,
         overwrite=overwrite,
+        started=started,
         progress=progress or Progress(),
     )
 
@@ -258,34 +302,83 @@ def eval(
     predicted: Inputs | None = None,
     *,
     ontology: OntologySources = (),
-    extractor: str | Extractor = defaults.EXTRACTOR,
+    extractor: str | Extractor | None = None,
     model: StrPath = defaults.MODEL,
+    against: StrPath | Sequence[Inputs | Extractor] = (),
+    runs: int = 1,
     progress: Progress | None = None,
-) -> evaluate.Scores:
-    """Score `predicted`, or else an extractor's own reading of the gold texts."""
-    items = evaluate.read_gold(gold)
+) -> evaluate.Evaluation:
+    """Score `predicted`, or else an extractor's own reading of the gold texts.
+
+    Each of `against`, a model or more predictions, is compared with it, as are further `runs`.
+    The result holds the measures by ontology and name, and has an `analysis()`.
+    """
+    if runs < 1 or (runs > 1 and predicted is not None):
+        raise KgpopError("--runs must be at least 1, and repeats a model; for files, use --against")
+    items = evaluate.read_gold(part_of(gold, "test"))
+    progress = progress or Progress()
     if predicted is None:
         chosen = _extractor(extractor, model, ontology)
         ontologies = chosen.ontologies
-        found = extract(
-            [item.labelled.document for item in items], extractor=chosen, progress=progress
-        )
+        systems = [pipeline.read_gold_texts(items, chosen, progress) for _ in range(runs)]
+        systems[1:] = [replace(s, name=f"{s.name}, run {n}") for n, s in enumerate(systems[1:], 2)]
     else:
-        labels = [item.labelled for item in items]
-        ontologies = load_ontologies(ontology or ontologies_of(labels) or BUILT_IN)
-        found = Reader(predicted).labelled()
-    return evaluate.score(items, evaluate.align(items, require_all(found)), ontologies)
+        system, labels = _predictions(items, predicted)
+        ontologies = load_ontologies(ontology) or ontologies_to_score(
+            items, labels, ontologies_beside(gold)
+        )
+        systems = [system]
+    for other in [against] if isinstance(against, str | PathLike) else against:
+        if isinstance(other, str | PathLike) and (
+            other == defaults.MODEL or Path(other, MANIFEST).is_file()
+        ):
+            other = _extractor(None, other, ontology)
+        if isinstance(other, Extractor):
+            systems.append(pipeline.read_gold_texts(items, other, progress))
+        else:
+            systems.append(_predictions(items, other)[0])
+    return evaluate.Evaluation(items, systems, ontologies)
 
 
-def _extractor(extractor: str | Extractor, model: StrPath, ontology: OntologySources) -> Extractor:
-    if not isinstance(extractor, str):
+def _predictions(
+    gold: Sequence[evaluate.Gold], inputs: Inputs
+) -> tuple[evaluate.System, list[Labelled]]:
+    labels = [item.labelled for item in evaluate.read_gold(part_of(inputs, "test"))]
+    name = Path(inputs).name if isinstance(inputs, str | PathLike) else "predictions"
+    return evaluate.System(name, evaluate.align(gold, labels)), labels
+
+
+def _extractor(
+    extractor: str | Extractor | None, model: StrPath, ontology: OntologySources
+) -> Extractor:
+    if not isinstance(extractor, str | None):
         return extractor
-    if extractor != defaults.EXTRACTOR:
-        raise KgpopError(f'no extractor "{extractor}"; there is: {defaults.EXTRACTOR}')
+    if extractor not in (None, defaults.TAGGER, defaults.T_SEE):
+        raise KgpopError(
+            f'no extractor "{extractor}"; there are {defaults.TAGGER} and {defaults.T_SEE}'
+        )
+    ontologies, folder = load_ontologies(ontology), ModelFolder.open(model)
+    if extractor not in (None, folder.extractor):
+        raise KgpopError(
+            f"the {folder.name} model is for --extractor {folder.extractor}. For "
+            f"{extractor}, pass a "
+            f"--model from `kgpop train --extractor {extractor}`."
+        )
+    if folder.extractor == defaults.T_SEE:
+        _need_torch(defaults.T_SEE)
+        from kgpop.extractors.tsee import load_tsee
+
+        return load_tsee(folder, ontologies)
     from kgpop.extractors.tagger.model import load_model
 
-    ontologies = load_ontologies(ontology)
-    return load_model(model).tagger(ontologies)
+    return load_model(folder).tagger(ontologies)
+
+
+def _need_torch(what: str) -> None:
+    if not all(map(find_spec, ("torch", "transformers", "onnx"))):
+        raise KgpopError(
+            f'{what} needs the "train" extra. In kgpop\'s folder, run: pip install ".[train]"'
+        )
 
 
 def _writable(store: StrPath, base: str | None, shapes: Paths) -> Store:

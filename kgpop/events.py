@@ -131,8 +131,8 @@ class Labelled:
             raise KgpopError('no "events": this is not the labelled format')
         return cls(
             document,
-            tuple(_mention(event, document.text) for event in _list(record, "events", dict)),
-            tuple(_list(record, "ontologies", str)),
+            tuple(_mention(event, document.text) for event in read_list(record, "events", dict)),
+            tuple(read_list(record, "ontologies", str)),
             _optional(record, "run", dict),
         )
 
@@ -155,14 +155,14 @@ def _required(record: Json, key: str, kind: type) -> Any:
     return value
 
 
-def _list(record: Json, key: str, kind: type) -> list[Any]:
+def read_list(record: Json, key: str, kind: type) -> list[Any]:
     items: list[Any] = _optional(record, key, list) or []
     if not all(isinstance(item, kind) for item in items):
         raise KgpopError(f'"{key}" cannot be {items!r:.60}')
     return items
 
 
-def _span(record: Json, text: str) -> Span:
+def read_span(record: Json, text: str) -> Span:
     start, end = _required(record, "start", int), _required(record, "end", int)
     if not 0 <= start < end <= len(text):
         raise KgpopError(f"offsets {start}-{end} are not a span of the text")
@@ -194,7 +194,7 @@ def _value(record: Json, text: str) -> Value:
     country, role = (_optional(record, key, str) for key in ("country", "role"))
     return Value(
         _required(record, "property", str),
-        _span(record, text),
+        read_span(record, text),
         _modality(record),
         _optional(record, "value", str, int, float),
         _optional(record, "bound", str) or None,
@@ -208,8 +208,8 @@ def _mention(record: Json, text: str) -> Mention:
     _refuse_misspelling(record, ("class", "mention", "properties", "modality", "confidence"))
     return Mention(
         _required(record, "class", str),
-        _span(_required(record, "mention", dict), text),
-        tuple(_value(value, text) for value in _list(record, "properties", dict)),
+        read_span(_required(record, "mention", dict), text),
+        tuple(_value(value, text) for value in read_list(record, "properties", dict)),
         _modality(record) or "actual",
         _optional(record, "confidence", int, float),
     )

@@ -11,7 +11,7 @@ from kgpop.ontology.known import is_identifier
 from kgpop.resolve.dates import resolve_date
 from kgpop.resolve.numbers import parse_number
 
-_UNNAMED = "custom"
+UNNAMED = "custom"
 _MOSTLY = 0.7
 
 
@@ -24,10 +24,10 @@ def ontologies_of(data: Sequence[Labelled], given: Sequence[Ontology] = ()) -> l
     for text in data:
         named = [ontology for name, ontology in known.items() if name in text.ontologies]
         rest = [m for m in text.mentions if not any(m.event_class in o.classes for o in named)]
-        for name in set(text.ontologies or [_UNNAMED]) - found.keys():
+        for name in set(text.ontologies or [UNNAMED]) - found.keys():
             others[name] += rest
     for name, mentions in others.items():
-        candidates = [o for o in shipped if name in (_UNNAMED, o.name)]
+        candidates = [o for o in shipped if name in (UNNAMED, o.name)]
         homes = [next((o for o in candidates if _fits(m, o)), None) for m in mentions]
         if all(homes):
             found |= {home.name: home for home in homes if home}

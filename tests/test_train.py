@@ -19,12 +19,12 @@ from kgpop.extractors.tagger.model import load_model
 from kgpop.gazetteer import find_names
 from kgpop.inferred import ontologies_of
 from kgpop.learn import fit
-from kgpop.learn.augment import swap_countries
 from kgpop.learn.data import assign, hold_back
-from kgpop.learn.examples import Examples, choose_labels, collate
-from kgpop.learn.loss import batch_loss
-from kgpop.learn.network import TaggerNetwork
-from kgpop.learn.pretrained import from_encoder, from_model
+from kgpop.learn.tagger.augment import swap_countries
+from kgpop.learn.tagger.examples import Examples, choose_labels, collate
+from kgpop.learn.tagger.loss import batch_loss
+from kgpop.learn.tagger.network import TaggerNetwork
+from kgpop.learn.tagger.pretrained import from_encoder, from_model
 from kgpop.ontology import Range, load_ontologies
 from kgpop.progress import Progress
 from kgpop.read import Reader

@@ -25,6 +25,7 @@ for command in (
     graph.query,
     graph.export,
     graph.validate,
+    learn.dataset,
     learn.train,
     learn.eval,
 ):

@@ -5,7 +5,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from kgpop.cli.display import counted, say, show_table
+from kgpop.dataset_folder import PARTS
 from kgpop.derive import KEPT, Derived, companion
+from kgpop.distant import Dataset
 from kgpop.graph.results import Cell, Table
 from kgpop.namespaces import shorten
 
@@ -48,3 +50,27 @@ def show_derived(derived: Derived, out: str) -> None:
         f"Wrote {out}, {shapes} and {report}.\n"
         f"Next: kgpop dataset TEXT --graph SOURCE --ontology {shlex.quote(out)} --out DIR"
     )
+
+
+def show_dataset(dataset: Dataset, out: str) -> None:
+    ontology = dataset.ontology
+    counts = [
+        *(("class", ontology.classes[name].label, n) for name, n in dataset.classes.items()),
+        *(
+            ("property", ontology.properties[name].label, n)
+            for name, n in dataset.properties.items()
+        ),
+        *(("all", name, n) for name, n in dataset.parts.items()),
+    ]
+    rows: list[list[Cell]] = [
+        [kind, name, *numbers, sum(numbers)] for kind, name, numbers in counts
+    ]
+    show_table(Table(["kind", "name", *PARTS, "total"], rows), "table")
+    say("Read:\n" + "\n".join(f"  {name}: {count:,}" for name, count in dataset.read.items()))
+    if unseen := [c.label for c in ontology.classes.values() if c.id not in dataset.classes]:
+        say(f"No sentence for {counted(len(unseen), 'class')}: {', '.join(unseen):.300}.")
+    if not all(dataset.parts["mentions"]):
+        say("A part has no event, since the text links to so few. Add more text.")
+    if dataset.unreadable:
+        say(f"Could not read {counted(len(dataset.unreadable), 'record')}, named above.")
+    say(f"Wrote {out}.\nNext: kgpop train {shlex.quote(out)} --out MODEL")

@@ -18,7 +18,10 @@ Ontologies = Annotated[
         help="cameo, wikidata, dbpedia, or a .ttl or .yaml file. May be repeated.",
     ),
 ]
-Extractor = Annotated[str, Option(metavar="NAME", help="How events are found.")]
+Extractor = Annotated[
+    str | None,
+    Option(metavar="tagger|t-see", help="How events are found; by default the model's way."),
+]
 Model = Annotated[str, Option(metavar="NAME|DIR", help="built-in, or a folder from `kgpop train`.")]
 Shapes = Annotated[
     list[str] | None, Option(metavar="FILE", help="More SHACL shapes, in Turtle. May be repeated.")

@@ -1,35 +1,53 @@
-"""Scores as tables."""
+"""An evaluation as tables, JSON or a page."""
 
-from kgpop.cli.display import show_table
-from kgpop.evaluate import Scores
-from kgpop.evaluate.measures import Measure, Score
-from kgpop.graph.results import Cell, Table
+import json
+import sys
 
-_COLUMNS = ["ontology", "measure", "class", "precision", "recall", "f1", "gold", "predicted"]
+from kgpop.cli.display import say, show_table
+from kgpop.evaluate import Evaluation
+from kgpop.files import replacing
+from kgpop.graph.results import Table, to_dicts
 
-
-def _figures(measure: Measure, score: Score) -> list[Cell]:
-    if measure.recall_only:
-        return [None, round(score.recall, 3), None, score.gold, None]
-    return [
-        *(round(x, 3) for x in (score.precision, score.recall, score.f1)),
-        score.gold,
-        score.predicted,
-    ]
+_IN_TERMINAL = 15
 
 
-def show_scores(scores: Scores, form: str, per_class: bool) -> None:
-    measures = [
-        (ontology, name, m) for ontology, found in scores.items() for name, m in found.items()
-    ]
-    overall: list[list[Cell]] = [
-        [ontology, name, "overall", *_figures(m, m.overall)] for ontology, name, m in measures
-    ]
-    classes: list[list[Cell]] = [
-        [ontology, name, m.names.get(label, label), *_figures(m, score)]
-        for ontology, name, m in measures
-        for label, score in sorted(m.classes.items(), key=lambda item: (-item[1].gold, item[0]))
-        if per_class
-    ]
-    # In a terminal the last lines are the ones in view.
-    show_table(Table(_COLUMNS, classes + overall if form == "table" else overall + classes), form)
+def show_scores(evaluation: Evaluation) -> None:
+    scores = evaluation.analysis().tables(errors=False)["scores"]
+    show_table(Table(scores.columns, [row for row in scores.rows if row[2] == "overall"]), "table")
+
+
+def show_evaluation(evaluation: Evaluation, form: str, errors: bool) -> None:
+    analysis = evaluation.analysis()
+    if form == "html":
+        sys.stdout.write(analysis.html())
+        return
+    tables = analysis.tables(errors)
+    if form == "table":
+        if "confusion" in tables:
+            wrong = [row for row in tables["confusion"].rows if row[1] != row[2]]
+            tables["confusion"] = Table(tables["confusion"].columns, wrong[:_IN_TERMINAL])
+        # In a terminal the last lines are the ones in view.
+        order = "classes examples confusion subsets errors agreement comparison scores"
+        for name in (name for name in order.split() if name in tables and tables[name].rows):
+            print(f"\n{name.capitalize()}")
+            show_table(tables[name], form)
+    elif form == "json" and len(tables) > 2:
+        print(_json(tables))
+    else:
+        rows = [*tables["scores"].rows, *([*row, None, None] for row in tables["classes"].rows)]
+        show_table(Table(tables["scores"].columns, rows), form)
+        if len(tables) > 2:
+            say("CSV holds only the scores. For the other tables, use --format json.")
+
+
+def write_report(evaluation: Evaluation, path: str) -> None:
+    analysis = evaluation.analysis()
+    report = _json(analysis.tables()) if path.lower().endswith(".json") else analysis.html()
+    with replacing(path) as stream:
+        stream.write(report.encode(errors="replace"))
+    say(f"The whole analysis is in {path}.")
+
+
+def _json(tables: dict[str, Table]) -> str:
+    described = {name: list(to_dicts(table)) for name, table in tables.items()}
+    return json.dumps(described, ensure_ascii=False, indent=1)

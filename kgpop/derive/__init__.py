@@ -63,7 +63,7 @@ class Derived:
         """The ontology goes last, so that its companions are whole once it is there."""
         with replacing(companion(out, "report.csv")) as stream:
             columns = ["kind", "term", "label", "count", "outcome", "class"]
-            write_csv(Table(columns, map(list, self.report)), stream)
+            write_csv(Table(columns, self.report), stream)
         for path, turtle in (
             (companion(out, "shapes.ttl"), self.shapes),
             (out, self.ontology.turtle),

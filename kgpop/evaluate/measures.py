@@ -1,30 +1,27 @@
 """The measures: what counts as an item, and when two items match."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from statistics import fmean
 from typing import NamedTuple
 
+from kgpop.evaluate.cases import Case
 from kgpop.events import AGENT, PATIENT, Mention, Span, Value
-from kgpop.ontology import Ontology
+from kgpop.ontology import EventClass, Ontology, Property
 
 _PAIRS_CONSIDERED = 8
 _STRING_SLACK = 60
+GIVEN = "see-relations-given-classes"
 
 
 class Item(NamedTuple):
     label: str
     key: tuple[str, ...] = ()
     spans: tuple[Span, ...] = ()
-
-
-class GoldPair(NamedTuple):
-    """A pair from gold that is not exhaustive, with the acceptable strings for each side."""
-
-    label: str
-    agents: tuple[str, ...]
-    patients: tuple[str, ...]
+    strings: tuple[Sequence[str], ...] = ()
+    """Each a choice: a prediction's first must match any of the gold's."""
 
 
 @dataclass(slots=True)
@@ -45,6 +42,11 @@ class Score:
     def f1(self) -> float:
         return 2 * self.right / (self.predicted + self.gold) if self.right else 0.0
 
+    def __add__(self, other: "Score") -> "Score":
+        return Score(
+            self.right + other.right, self.predicted + other.predicted, self.gold + other.gold
+        )
+
 
 @dataclass(slots=True)
 class Measure:
@@ -52,24 +54,49 @@ class Measure:
     recall_only: bool = False
     names: dict[str, str] = field(default_factory=dict)
     """Readable names for the classes that are codes."""
+    texts: list[dict[str, Score]] = field(default_factory=list)
+    """Each text's share of `classes`."""
 
     @property
     def overall(self) -> Score:
-        scores = self.classes.values()
-        return Score(
-            *(sum(getattr(s, name) for s in scores) for name in ("right", "predicted", "gold"))
+        return sum(self.classes.values(), Score())
+
+    @property
+    def macro(self) -> tuple[float, float, float]:
+        """Mean precision, recall and F1 of the classes that are in the gold or predicted."""
+        precision, recall, f1 = zip(
+            *((s.precision, s.recall, s.f1) for s in self.classes.values()), strict=True
         )
+        return fmean(precision), fmean(recall), fmean(f1)
+
+    @property
+    def headline(self) -> float:
+        return self.overall.recall if self.recall_only else self.overall.f1
 
     def count(self, gold: list[Item], predicted: list[Item]) -> None:
         """Add one text's items; each gold item is matched once."""
-        unmatched = list(gold)
-        for label, count in Counter(item.label for item in gold).items():
-            self.classes[label].gold += count
+        unmatched, scores = list(gold), defaultdict[str, Score](Score)
+        for item in gold:
+            scores[item.label].gold += 1
         for item in predicted:
-            self.classes[item.label].predicted += 1
-            if match := next((other for other in unmatched if _same(item, other)), None):
+            match = next((other for other in unmatched if _same(item, other)), None)
+            if match:
                 unmatched.remove(match)
-                self.classes[item.label].right += 1
+                scores[item.label].right += 1
+            if not self.recall_only:
+                scores[item.label].predicted += 1
+        self._add(scores)
+
+    def part(self, numbers: Iterable[int]) -> "Measure":
+        part = Measure(recall_only=self.recall_only, names=self.names)
+        for number in numbers:
+            part._add(self.texts[number])
+        return part
+
+    def _add(self, scores: dict[str, Score]) -> None:
+        self.texts.append(scores)
+        for label, score in scores.items():
+            self.classes[label] += score
 
 
 def spans_match(first: Span, second: Span) -> bool:
@@ -81,8 +108,13 @@ def strings_match(predicted: str, gold: str) -> bool:
     return contained and len(predicted) <= len(gold) + _STRING_SLACK
 
 
-def _same(first: Item, second: Item) -> bool:
-    return first[:2] == second[:2] and all(map(spans_match, first.spans, second.spans))
+def _same(predicted: Item, gold: Item) -> bool:
+    choices = zip(predicted.strings, gold.strings, strict=True)
+    return (
+        predicted[:2] == gold[:2]
+        and all(map(spans_match, predicted.spans, gold.spans))
+        and all(any(strings_match(mine[0], one) for one in theirs) for mine, theirs in choices)
+    )
 
 
 def _pairs(mention: Mention) -> Iterator[tuple[Value, Value]]:
@@ -120,51 +152,85 @@ def _itemisers(ontology: Ontology) -> dict[str, Callable[[Mention, str], Iterato
     return {"events": _events, **coded, "values": _values, **dyads}
 
 
-def category(ontology: Ontology, class_id: str) -> str:
-    return ontology.classes[class_id].category or class_id
+def labeller(ontology: Ontology, cases: Sequence[Case]) -> Callable[[Mention], str]:
+    """A class goes by its category, unless gold without offsets names the classes themselves."""
+    named = {mention.event_class for case in cases if case.loose for mention in case.gold}
+    by_class = bool(named) and named.isdisjoint(c.category for c in ontology.classes.values())
+    labels = {c.id: c.id if by_class else c.category or c.id for c in ontology.classes.values()}
+    return lambda mention: labels.get(mention.event_class, mention.event_class)
 
 
-def score_mentions(
-    ontology: Ontology, texts: Iterable[tuple[Sequence[Mention], Sequence[Mention]]]
-) -> dict[str, Measure]:
-    """Every measure that suits `ontology`, over each text's gold and predicted mentions."""
+def _see_classes(mentions: Sequence[Mention], label: Callable[[Mention], str]) -> list[Item]:
+    return [Item(name) for name in dict.fromkeys(map(label, mentions))]
+
+
+def _see_relations(mentions: Sequence[Mention], label: Callable[[Mention], str]) -> list[Item]:
+    """One answer for each class and property."""
+    answers = defaultdict(list)
+    for mention in mentions:
+        for value in mention.values:
+            answers[value.property, label(mention)].append(value.span.text)
+    return [Item(prop, (name,), strings=(words,)) for (prop, name), words in answers.items()]
+
+
+def _pairs_found(case: Case, label: Callable[[Mention], str]) -> tuple[list[Item], list[Item]]:
+    """The gold pairs, and again those of them that are among the first predicted dyads."""
+    gold = [
+        Item(
+            label(m), strings=tuple([v.span.text for v in m.values_of(s)] for s in (AGENT, PATIENT))
+        )
+        for m in case.gold
+        if case.loose and any(_pairs(m))
+    ]
+    dyads = [
+        Item(label(m), strings=([agent.span.text], [patient.span.text]))
+        for m in case.predicted
+        for agent, patient in _pairs(m)
+    ][:_PAIRS_CONSIDERED]
+    return gold, [pair for pair in gold if any(_same(dyad, pair) for dyad in dyads)]
+
+
+def _measures(ontology: Ontology, cases: Sequence[Case]) -> defaultdict[str, Measure]:
+    terms: list[EventClass | Property] = [*ontology.classes.values(), *ontology.properties.values()]
+    names = {term.id: f"{term.id} {term.label}" for term in terms if term.label != term.id}
+    # Pairs with no event-free text among them were picked, and say nothing of what else is there.
+    picked = all(case.loose for case in cases)
+    return defaultdict(lambda: Measure(recall_only=picked, names=names))
+
+
+def score_cases(ontology: Ontology, cases: Sequence[Case]) -> dict[str, Measure]:
+    """Every measure that suits `ontology` and the gold."""
+    measures, label = _measures(ontology, cases), labeller(ontology, cases)
     itemisers = _itemisers(ontology)
-    names = {c.id: f"{c.id} {c.label}" for c in ontology.classes.values() if c.label != c.id}
-    measures = {name: Measure(names=names) for name in itemisers}
-    for sides in texts:
+    for case in cases:
         for name, itemise in itemisers.items():
             gold, predicted = (
-                [
-                    item
-                    for mention in side
-                    if mention.event_class in ontology.classes
-                    for item in itemise(mention, category(ontology, mention.event_class))
-                ]
-                for side in sides
+                [item for m in side if not case.loose for item in itemise(m, label(m))]
+                for side in (case.gold, case.predicted)
             )
             if name == "country-dyads":
                 gold, predicted = list(dict.fromkeys(gold)), list(dict.fromkeys(predicted))
             measures[name].count(gold, predicted)
+        for name, items in (("see-classes", _see_classes), ("see-relations", _see_relations)):
+            measures[name].count(items(case.gold, label), items(case.predicted, label))
+        measures["pairs-found"].recall_only = True
+        measures["pairs-found"].count(*_pairs_found(case, label))
     return {name: measure for name, measure in measures.items() if measure.overall.gold}
 
 
-def score_pairs(
-    ontology: Ontology, texts: Iterable[tuple[Sequence[GoldPair], Sequence[Mention]]]
-) -> dict[str, Measure]:
-    measure = Measure(recall_only=True)
-    for gold, mentions in texts:
-        dyads = [
-            ({mention.event_class, category(ontology, mention.event_class)}, agent, patient)
-            for mention in mentions
-            if mention.event_class in ontology.classes
-            for agent, patient in _pairs(mention)
-        ]
-        for pair in gold:
-            measure.classes[pair.label].gold += 1
-            measure.classes[pair.label].right += any(
-                pair.label in labels
-                and any(strings_match(agent.span.text, text) for text in pair.agents)
-                and any(strings_match(patient.span.text, text) for text in pair.patients)
-                for labels, agent, patient in dyads[:_PAIRS_CONSIDERED]
-            )
-    return {"pairs-found": measure}
+def score_given(ontology: Ontology, cases: Sequence[Case]) -> dict[str, Measure]:
+    """Relations, where the predictions were made for the gold events."""
+    measure, label = _measures(ontology, cases)[GIVEN], labeller(ontology, cases)
+    for case in cases:
+        measure.count(_see_relations(case.gold, label), _see_relations(case.predicted, label))
+    return {GIVEN: measure} if measure.overall.gold else {}
+
+
+def score_where_right(ontology: Ontology, cases: Sequence[Case]) -> dict[str, Measure]:
+    """Relations of the classes that were found: as near as a file comes to `score_given`."""
+    measure, label = _measures(ontology, cases)[GIVEN], labeller(ontology, cases)
+    for case in cases:
+        both = {*map(label, case.gold)} & {*map(label, case.predicted)}
+        sides = ([m for m in side if label(m) in both] for side in (case.gold, case.predicted))
+        measure.count(*(_see_relations(side, label) for side in sides))
+    return {"see-relations-right-classes": measure} if measure.overall.gold else {}

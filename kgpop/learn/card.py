@@ -6,10 +6,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from kgpop.evaluate import Scores
-from kgpop.events import Labelled
-from kgpop.extractors.tagger.model import Model
-from kgpop.learn.examples import mentions_of
-from kgpop.learn.settings import Settings
+from kgpop.learn.data import mentions_of
+from kgpop.learn.job import Job, Trained
 from kgpop.resources import VERSION
 
 
@@ -19,26 +17,20 @@ def _table(header: str, rows: Sequence[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
-def model_card(
-    model: Model,
-    settings: Settings,
-    parts: tuple[Sequence[Labelled], Sequence[Labelled]],
-    epochs: Sequence[float],
-    scores: Scores,
-    about: str | None,
-) -> str:
+def model_card(job: Job, trained: Trained, scores: Scores, about: str | None) -> str:
+    learned = {mention.event_class for text in job.training for mention in text.mentions}
     data = [
         (
             ontology.name,
-            f"{len(head.classes)} of {len(ontology.classes)}",
+            f"{len(learned & ontology.classes.keys())} of {len(ontology.classes)}",
             *(
                 f"{sum(ontology.name in t.ontologies for t in part):,} texts, "
                 f"{sum(len(mentions_of(t, ontology)) for t in part):,} events"
-                for part in parts
+                for part in (job.training, job.development)
             ),
-            ", ".join(f"{name} {value}" for name, value in asdict(head.thresholds).items()),
+            thresholds,
         )
-        for ontology, head in zip(model.ontologies, model.labels.heads, strict=True)
+        for ontology, thresholds in zip(job.ontologies, trained.thresholds, strict=True)
     ]
     results = [
         (
@@ -50,25 +42,25 @@ def model_card(
         for ontology, measures in scores.items()
         for name, total in ((name, measure.overall) for name, measure in measures.items())
     ]
-    shown = asdict(settings)
-    del shown["encoder" if settings.start_from else "start_from"]
+    shown = {name: value for name, value in asdict(job.settings).items() if value is not None}
+    if job.settings.start_from:
+        del shown["encoder"]
     # A card is passed around, so it names a folder without the path to it.
-    for name in shown.keys() & {"encoder", "start_from"}:
+    for name in shown.keys() & {"encoder", "span_encoder", "start_from"}:
         if Path(shown[name]).is_dir():
             shown[name] = Path(shown[name]).resolve().name
     libraries = ", ".join(
         f"{name} {version(name)}" for name in ("torch", "transformers", "onnxruntime")
     )
     sections = [
-        "# A kgpop tagger",
-        f"Finds the events of {' and '.join(o.name for o in model.ontologies)} in one "
-        "int8 encoder pass. "
+        f"# A kgpop {job.settings.extractor} model",
+        f"Finds the events of {' and '.join(o.name for o in job.ontologies)} {trained.summary}. "
         "It predicts only classes that its training data shows.",
         "## Data",
         about,
         _table("Ontology, Classes learned, Training, Development, Thresholds", data),
         "## Scores",
-        "Of the int8 graphs on the development texts. Those texts also chose the epoch and the "
+        "Of the saved model on the development texts. Those texts also chose the epoch and the "
         "thresholds, so expect a little less on new text.",
         _table("Ontology, Measure, Precision, Recall, F1, Gold items", results),
         "## Training",
@@ -76,8 +68,11 @@ def model_card(
             "Setting, Value",
             [(name.replace("_", " "), value) for name, value in shown.items()],
         ),
-        f"Mean development F1 after each epoch: {', '.join(f'{s:.3f}' for s in epochs)}. "
-        "The best was kept.",
+        *(
+            f"The {network}'s development F1 after each epoch: "
+            f"{', '.join(f'{s:.3f}' for s in epochs)}. The best was kept."
+            for network, epochs in trained.epochs.items()
+        ),
         f"Made with kgpop {VERSION}, {libraries}.",
     ]
     return "\n\n".join(filter(None, sections)) + "\n"

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kgpop.errors import KgpopError
-from kgpop.events import Labelled
-from kgpop.learn.examples import mentions_of
+from kgpop.events import Labelled, Mention, Span
 from kgpop.ontology import Ontology, looked_for
+from kgpop.sentences import split_sentences
 
 _HELD_BACK = 0.08
 
@@ -83,3 +83,20 @@ def hold_back(data: Sequence[Labelled], seed: int) -> tuple[list[Labelled], list
     held -= {t.document.text for t in data if any(m.event_class not in learned for m in t.mentions)}
     training = [text for text in data if text.document.text not in held]
     return training, [text for text in data if text.document.text in held]
+
+
+def mentions_of(text: Labelled, ontology: Ontology) -> list[Mention]:
+    if ontology.name not in text.ontologies:
+        return []
+    return [mention for mention in text.mentions if mention.event_class in ontology.classes]
+
+
+def passages(text: Labelled) -> Iterator[Span]:
+    """Sentences, joined where the labels of one event cross from one to the next."""
+    extents = [mention.extent for mention in text.mentions]
+    start = None
+    for sentence in (sentences := split_sentences(text.document.text)):
+        start = sentence.start if start is None else start
+        if sentence is sentences[-1] or not any(a < sentence.end < b for a, b in extents):
+            yield Span.of(text.document.text, start, sentence.end)
+            start = None

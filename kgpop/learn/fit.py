@@ -1,87 +1,135 @@
-"""The training loop: seeded, resumable, and stopped early by the development score."""
+"""The training loop: seeded, resumable, and stopped by the development score or the clock."""
 
 import random
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 import torch
-from tokenizers import Tokenizer
+from torch import Tensor, nn
 
-from kgpop.events import Labelled
-from kgpop.extractors.tagger.labels import Labels
 from kgpop.files import replacing
-from kgpop.learn.augment import swap_countries
-from kgpop.learn.examples import Example, Examples, collate, like_length_batches
-from kgpop.learn.loss import batch_loss
-from kgpop.learn.network import TaggerNetwork
 from kgpop.learn.settings import Settings
-from kgpop.ontology import Ontology
 from kgpop.progress import Progress
+
+E = TypeVar("E")
 
 _HEAD_RATE = 8
 _WARM_UP = 0.06
-_SWAPPED = 0.3
 _CHECKPOINT_SECONDS = 180
+# A wider encoder needs smaller steps.
+_HIGHEST_RATE, _RATE_BY_WIDTH = 2e-4, 2e-4 * 384
+_AVERAGE_EVERY, _AVERAGED_SHARE = 8, 0.15
+
+
+class Task(Protocol[E]):
+    """What one network learns from, and how it is judged."""
+
+    @property
+    def network(self) -> nn.Module: ...
+
+    @property
+    def pretrained(self) -> Any:
+        """The transformer inside the network."""
+
+    def examples(self, rng: random.Random) -> list[E]:
+        """One epoch's."""
+
+    def length(self, example: E) -> int: ...
+
+    def loss(self, batch: list[E], rng: random.Random) -> Tensor: ...
+
+    def score(self) -> float:
+        """On the development texts; higher is better."""
 
 
 @dataclass
-class Fit:
-    network: TaggerNetwork
-    tokenizer: Tokenizer
-    hidden_id: int
-    labels: Labels
-    ontologies: Sequence[Ontology]
-    data: Sequence[Labelled]
+class Fit(Generic[E]):
+    task: Task[E]
     settings: Settings
+    seconds: float | None = None
+    """The time that the epochs may take, their scoring included."""
+    name: str = ""
 
-    def run(self, score: Callable[[], float], checkpoint: Path, progress: Progress) -> list[float]:
-        """Leave the best epoch's weights in the network, and return each epoch's score."""
-        optimiser = self._optimiser()
-        initial = {name: w.clone() for name, w in self.network.state_dict().items()}
-        state: dict[str, Any] = {"scores": [], "step": 0, "best": None}
+    def run(self, checkpoint: Path, progress: Progress) -> list[float]:
+        """Leave the best epoch's averaged weights in the network, and return each epoch's score."""
+        network, settings, optimiser = self.task.network, self.settings, self._optimiser()
+        initial = self._weights()
+        state: dict[str, Any] = {"scores": [], "step": 0, "done": 0.0, "spent": 0.0}
+        state |= {"seconds": self.seconds, "average": self._weights(), "best": None}
         if checkpoint.exists():
-            state = torch.load(checkpoint, self.network.device, weights_only=True)
-            self.network.load_state_dict(state["network"])
+            state = torch.load(checkpoint, initial[0].device, weights_only=True)
+            self._set_weights(state["weights"])
             optimiser.load_state_dict(state["optimiser"])
             progress.note(
                 f"Resuming after {len(state['scores'])} epochs and {state['step']} steps."
             )
         scores: list[float] = state["scores"]
+        started = time.monotonic() - state["spent"]
 
         def save() -> float:
-            state.update(network=self.network.state_dict(), optimiser=optimiser.state_dict())
+            state.update(weights=self._learned(), optimiser=optimiser.state_dict())
+            state["spent"] = time.monotonic() - started
             with replacing(checkpoint) as stream:
                 torch.save(state, stream)
             return time.monotonic()
 
         saved = time.monotonic()
-        while len(scores) < self.settings.epochs and not self._stalled(scores):
+        while len(scores) < settings.epochs and state["done"] < 1 and not self._stalled(scores):
             epoch = len(scores)
-            batches = self._batches(epoch)
+            batches = self._batches(random.Random(f"{settings.seed} {epoch}"))
             for step in range(state["step"], len(batches)):
-                done = (epoch + (step + 0.5) / len(batches)) / self.settings.epochs
-                self._step(optimiser, batches[step], done, f"{self.settings.seed} {epoch} {step}")
+                done = (epoch + (step + 0.5) / len(batches)) / settings.epochs
+                if state["seconds"]:  # the schedule follows whichever runs out first
+                    done = max(done, (time.monotonic() - started) / state["seconds"])
+                if done < 1:
+                    self._step(optimiser, batches[step], done, f"{settings.seed} {epoch} {step}")
                 state["step"] = step + 1
-                progress.update(done, f"epoch {epoch + 1} of {self.settings.epochs}")
+                if done >= 1 or step % _AVERAGE_EVERY == 0 or step + 1 == len(batches):
+                    self._average(state["average"], state["done"], done)
+                    state["done"] = done
+                if done >= 1:
+                    progress.note(f"{self.name}The time is up, in epoch {epoch + 1}.")
+                    break
+                progress.update(done, f"{self.name}epoch {epoch + 1} of {settings.epochs}")
                 if time.monotonic() - saved > _CHECKPOINT_SECONDS:
                     saved = save()
-            self.network.eval()
-            scores.append(score())
-            progress.note(f"Epoch {epoch + 1}: development score {scores[-1]:.3f}")
+            current = self._weights()
+            network.eval()
+            import os
+
+            if os.environ.get("RAW"):
+                progress.note(f"raw {self.task.score():.3f}")
+            self._set_weights(state["average"])
+            scores.append(self.task.score())
+            progress.note(f"{self.name}Epoch {epoch + 1}: development score {scores[-1]:.3f}")
             if scores[-1] == max(scores):
-                state["best"] = {name: w.clone() for name, w in self.network.state_dict().items()}
+                state["best"] = self._weights()
+            self._set_weights(current)
             state["step"] = 0
             saved = save()
-        best, share = state["best"], self.settings.blend
-        self.network.load_state_dict(
-            {name: best[name].lerp(initial[name], share) for name in best} if share else best
-        )
-        self.network.eval()
+        pairs = zip(state["best"], initial, strict=True)
+        self._set_weights([best.lerp(first, settings.blend) for best, first in pairs])
+        network.eval()
         return scores
+
+    def _learned(self) -> list[Tensor]:
+        return [w.detach() for w in self.task.network.parameters() if w.requires_grad]
+
+    def _weights(self) -> list[Tensor]:
+        return [weights.clone() for weights in self._learned()]
+
+    def _set_weights(self, values: Sequence[Tensor]) -> None:
+        for weights, value in zip(self._learned(), values, strict=True):
+            weights.copy_(value)
+
+    def _average(self, average: list[Tensor], before: float, now: float) -> None:
+        """A moving average over the last part of the steps so far, however many there will be."""
+        share = min(1.0, (now - before) / (_AVERAGED_SHARE * now))
+        for mean, weights in zip(average, self._learned(), strict=True):
+            mean.lerp_(weights, share)
 
     def _stalled(self, scores: list[float]) -> bool:
         """A network that has found nothing yet is still warming up."""
@@ -89,15 +137,17 @@ class Fit:
         return any(earlier) and max(earlier) >= max(recent)
 
     def _optimiser(self) -> torch.optim.Optimizer:
+        by_width = min(_HIGHEST_RATE, _RATE_BY_WIDTH / self.task.pretrained.config.hidden_size)
+        rate, known = self.settings.learning_rate or by_width, {*self.task.pretrained.parameters()}
         groups: dict[tuple[bool, bool], list[torch.nn.Parameter]] = {}
-        for name, weights in self.network.named_parameters():
+        for weights in self.task.network.parameters():
             if weights.requires_grad:
-                groups.setdefault(("transformer" in name, weights.ndim > 1), []).append(weights)
+                groups.setdefault((weights in known, weights.ndim > 1), []).append(weights)
         return torch.optim.AdamW(
             [
                 {
                     "params": weights,
-                    "peak": self.settings.learning_rate * (1 if pretrained else _HEAD_RATE),
+                    "peak": rate * (1 if pretrained else _HEAD_RATE),
                     "weight_decay": 0.02 * matrix,
                 }
                 for (pretrained, matrix), weights in groups.items()
@@ -106,35 +156,37 @@ class Fit:
             fused=True,
         )
 
-    def _batches(self, epoch: int) -> list[list[Example]]:
-        rng = random.Random(f"{self.settings.seed} {epoch}")
-        examples = Examples(self.tokenizer, self.labels, self.ontologies)
-        sizes = Counter(name for text in self.data for name in text.ontologies)
-        chosen: list[Example] = []
-        for text in self.data:
-            # Texts of an ontology with less data come round more often.
-            rarest = min(sizes[name] for name in text.ontologies)
-            times = min(2, (max(sizes.values()) / rarest) ** 0.25)
-            for _ in range(int(times + rng.random())):
-                chosen += examples.of(
-                    swap_countries(text, rng) if rng.random() < _SWAPPED else text
-                )
-        return like_length_batches(chosen, self.settings.batch_size, rng)
+    def _batches(self, rng: random.Random) -> list[list[E]]:
+        """Of like length, so that little is padding."""
+        examples, size = self.task.examples(rng), self.settings.batch_size
+        rng.shuffle(examples)
+        examples.sort(key=self.task.length)
+        batches = [examples[start : start + size] for start in range(0, len(examples), size)]
+        rng.shuffle(batches)
+        return batches
 
     def _step(
-        self, optimiser: torch.optim.Optimizer, examples: list[Example], done: float, seed: str
+        self, optimiser: torch.optim.Optimizer, batch: list[E], done: float, seed: str
     ) -> None:
         # Seeding each step makes a resumed run the same as an unbroken one.
         rng = random.Random(seed)
         torch.manual_seed(rng.getrandbits(63))
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-        batch = collate(examples, self.labels, self.hidden_id, rng)
-        self.network.train()
-        with self.network.mixed_precision():
-            on_device = {name: tensor.to(self.network.device) for name, tensor in batch.items()}
-            loss = batch_loss(self.network, self.labels, on_device)
+        self.task.network.train()
+        with _mixed_precision(self.task.pretrained.device):
+            loss = self.task.loss(batch, rng)
         loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5.0, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self.task.network.parameters(), 5.0, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
+
+
+def _mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 where the hardware has it; emulated, it is slower than float32."""
+    native = (
+        torch.cuda.is_bf16_supported(including_emulation=False)
+        if device.type == "cuda"
+        else torch.cpu._is_avx512_bf16_supported()
+    )
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)

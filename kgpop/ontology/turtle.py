@@ -84,6 +84,15 @@ def read_class_properties(graph: ox.Store) -> list[tuple[str, ...]]:
     return sorted(_rows(graph, "class-properties"))
 
 
+def read_origin(ontology: Ontology) -> dict[str, list[str]]:
+    """The "type" and "subclass" properties of its graph, and the classes "barred" from it."""
+    graph, facts = ox.Store(), defaultdict(list)
+    graph.load(ontology.turtle, ox.RdfFormat.TURTLE)
+    for fact, value in _rows(graph, "origin"):
+        facts[fact].append(value)
+    return facts
+
+
 def _rows(graph: ox.Store, query: str) -> Iterator[tuple[str, ...]]:
     solutions = graph.query(query_text(f"ontology/{query}"), prefixes=PREFIXES)
     for row in cast(ox.QuerySolutions, solutions):

@@ -3,12 +3,20 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from itertools import product
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from kgpop.events import MODALITIES, Mention, Span, Value
-from kgpop.extractors.tagger.labels import ALLEGED, BEGINS, INSIDE, Labels, country_tokens
+from kgpop.extractors.tagger.labels import (
+    ALLEGED,
+    BEGINS,
+    INSIDE,
+    Labels,
+    Thresholds,
+    country_tokens,
+)
 from kgpop.extractors.tagger.windows import Floats, Ints, Window
 from kgpop.gazetteer import find_names
 from kgpop.ontology import Ontology, Range
@@ -40,6 +48,25 @@ class _Event:
     modality: str
     confidence: float
     values: list[tuple[str, int, int, bool]] = field(default_factory=list)
+
+
+class _Readings(NamedTuple):
+    """What the event head says from each candidate anchor."""
+
+    anchors: Ints
+    classes: Floats
+    several: Floats
+    modalities: Floats
+    tags: Floats
+
+
+class _Found(NamedTuple):
+    reading: int
+    """That of its best anchor."""
+    tokens: tuple[int, int]
+    confidence: float
+    chances: Floats
+    tags: Floats
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -78,12 +105,47 @@ class Decoder:
             np.stack([window.ids for window in windows]),
             np.stack([window.shapes for window in windows]),
         )
-        events = list(self._events(windows, states, sigmoid(anchor_logits)))
+        return self._finish(
+            windows, states, list(self._events(windows, states, sigmoid(anchor_logits)))
+        )
+
+    def answer(self, window: Window, given: Sequence[Mention]) -> list[Mention]:
+        """The values of those `given` events whose anchors are this window's own."""
+        events = []
+        for mention, (head, ontology) in product(given, self._ontologies.items()):
+            start = window.sentence.start
+            tokens = window.tokens(mention.span.start - start, mention.span.end - start)
+            if tokens and (known := ontology.classes.get(mention.event_class)):
+                anchor = window.anchor(tokens, known.dyadic)
+                event = _Event(0, head, [known.id], (tokens[0], tokens[-1]), mention.modality, 1.0)
+                events += [(anchor, event)] if anchor in window.own else []
+        if not events:
+            return []
+        states = self._network.encode(window.ids[None], window.shapes[None])[0]
+        rows, anchors, heads = np.array([(0, anchor, e.head) for anchor, e in events]).T.copy()
+        readings = self._read(window.heads[None], states, rows, anchors, heads)
+        for (_, event), tags in zip(events, readings.tags, strict=True):
+            self._add_values(event, tags)
+        return self._finish([window], states, [event for _, event in events])[0]
+
+    def _finish(
+        self, windows: Sequence[Window], states: Floats, events: list[_Event]
+    ) -> list[list[Mention]]:
         actors = self._actors(windows, states, events)
         mentions: list[list[Mention]] = [[] for _ in windows]
         for event in events:
             mentions[event.row].extend(self._mentions(event, windows[event.row], actors))
         return mentions
+
+    def _read(
+        self, words: Ints, states: Floats, rows: Ints, anchors: Ints, heads: Ints
+    ) -> _Readings:
+        classes, several, modalities, tags = self._network.read_events(states[rows], anchors, heads)
+        # Every token of a word takes the tags of its first.
+        tags = sigmoid(np.take_along_axis(tags, words[rows][:, :, None, None], axis=1))
+        tags[:, [0, -1]] = 0
+        tags[..., BEGINS] *= (words[rows] == np.arange(words.shape[1]))[:, :, None]
+        return _Readings(anchors, classes, several, modalities, tags)
 
     def _events(
         self, windows: Sequence[Window], states: Floats, scores: Floats
@@ -91,50 +153,80 @@ class Decoder:
         words = np.stack([window.heads for window in windows])
         floors = np.full(len(self._labels.heads), np.inf)
         for head in self._ontologies:
-            floors[head] = self._labels.heads[head].thresholds.event * _CANDIDATE_SHARE
+            floors[head] = self._labels.heads[head].lowest_threshold * _CANDIDATE_SHARE
         starts_word = words == np.arange(words.shape[1])
         starts_word[:, [0, -1]] = False
         rows, anchors, heads = np.nonzero((scores > floors) & starts_word[:, :, None])
         if not len(rows):
             return
-        classes, several, modalities, tags = self._network.read_events(states[rows], anchors, heads)
-        # Every token of a word takes the tags of its first.
-        tags = sigmoid(np.take_along_axis(tags, words[rows][:, :, None, None], axis=1))
-        tags[:, [0, -1]] = 0
-        tags[..., BEGINS] *= starts_word[rows][:, :, None]
-
+        readings = self._read(words, states, rows, anchors, heads)
         candidates = defaultdict(list)
         confidences = scores[rows, anchors, heads]
         for index in np.argsort(-confidences, kind="stable").tolist():
             candidates[int(rows[index]), int(heads[index])].append(index)
         for (row, head), waiting in candidates.items():
-            labels, slots = self._labels.heads[head], self._labels.slot_range(head)
-            while waiting:
-                best = waiting[0]
-                first, last = _around(tags[best, :, slots.start], int(anchors[best]), words[row])
-                group = [index for index in waiting if first <= anchors[index] <= last]
-                waiting = [index for index in waiting if index not in group]
-                confidence = min(1.0, float(confidences[group].sum()))
-                if confidence < labels.thresholds.event or anchors[best] not in windows[row].own:
+            labels = self._labels.heads[head]
+            pooled = (
+                labels.thresholds.pooled and confidences[waiting].sum() < labels.thresholds.pooled
+            )
+            read = self._pooled if pooled else self._apart
+            for found in read(head, waiting, confidences, readings, words[row]):
+                best, confidence = found.reading, min(1.0, found.confidence)
+                if confidence < labels.lowest_threshold or anchors[best] not in windows[row].own:
                     continue
-                chances = softmax(classes[best, self._labels.class_range(head)])
-                event = _Event(
-                    row,
-                    head,
-                    self._classes(head, chances, several[best] > 0),
-                    (first, last),
-                    max(labels.modalities, key=lambda m: modalities[best, MODALITIES.index(m)]),
-                    confidence,
+                classes = [
+                    name
+                    for name in self._classes(head, found.chances, readings.several[best] > 0)
+                    if confidence >= labels.class_thresholds.get(name, labels.thresholds.event)
+                ]
+                modality = max(
+                    labels.modalities, key=lambda m: readings.modalities[best, MODALITIES.index(m)]
                 )
-                event.values.extend(
-                    _values(
-                        tags[best, :, slots],
-                        labels.slots,
-                        labels.thresholds.value,
-                        self._actor_slots[head],
-                    )
-                )
+                event = _Event(row, head, classes, found.tokens, modality, confidence)
+                self._add_values(event, found.tags)
                 yield event
+
+    def _apart(
+        self, head: int, waiting: list[int], confidences: Floats, readings: _Readings, words: Ints
+    ) -> Iterator[_Found]:
+        """An event for each anchor that is in no stronger one's mention."""
+        while waiting:
+            best = waiting[0]
+            first, last = self._mention_tokens(head, best, readings, words)
+            group = [index for index in waiting if first <= readings.anchors[index] <= last]
+            waiting = [index for index in waiting if index not in group]
+            chances = softmax(readings.classes[best, self._labels.class_range(head)])
+            yield _Found(
+                best, (first, last), float(confidences[group].sum()), chances, readings.tags[best]
+            )
+
+    def _pooled(
+        self, head: int, waiting: list[int], confidences: Floats, readings: _Readings, words: Ints
+    ) -> Iterator[_Found]:
+        """One event, on whose class and values the anchors vote."""
+        total = float(confidences[waiting].sum())
+        chances = softmax(readings.classes[waiting, self._labels.class_range(head)])
+        joint = chances * confidences[waiting, None] / total
+        votes = joint[:, joint.sum(0).argmax()]
+        best = waiting[votes.argmax()]
+        tags = np.tensordot(votes / votes.sum(), readings.tags[waiting], 1)
+        if readings.several[best] <= 0:  # a value is right only if its event's class is
+            tags[..., INSIDE] *= votes.sum()
+        yield _Found(
+            best, self._mention_tokens(head, best, readings, words), total, joint.sum(0), tags
+        )
+
+    def _mention_tokens(
+        self, head: int, index: int, readings: _Readings, words: Ints
+    ) -> tuple[int, int]:
+        tags = readings.tags[index, :, self._labels.slot_range(head).start]
+        return _around(tags, int(readings.anchors[index]), words)
+
+    def _add_values(self, event: _Event, tags: Floats) -> None:
+        labels, slots = self._labels.heads[event.head], self._labels.slot_range(event.head)
+        event.values += _values(
+            tags[:, slots], labels.slots, labels.thresholds, self._actor_slots[event.head]
+        )
 
     def _classes(self, head: int, chances: Floats, several: bool) -> list[str]:
         names = self._labels.heads[head].classes
@@ -232,10 +324,10 @@ def _around(tags: Floats, anchor: int, words: Ints) -> tuple[int, int]:
 
 
 def _values(
-    tags: Floats, slots: list[str], threshold: float, actors: Container[str]
+    tags: Floats, slots: list[str], thresholds: Thresholds, actors: Container[str]
 ) -> Iterator[tuple[str, int, int, bool]]:
     """Runs of tokens whose peak passes the threshold; for an actor's best run, a lower one."""
-    inside = threshold * _EDGE_SHARE < tags[:, 1:, INSIDE].T
+    inside = thresholds.value * _EDGE_SHARE < tags[:, 1:, INSIDE].T
     continues = inside[:, 1:] & inside[:, :-1] & (tags[1:, 1:, BEGINS].T < 0.5)
     filled, firsts = np.nonzero(inside[:, 1:] & ~continues)
     _, lasts = np.nonzero(inside[:, :-1] & ~continues)
@@ -243,6 +335,8 @@ def _values(
     for slot, first, last in runs:
         scores = tags[:, slot, INSIDE]
         peak = scores[first : last + 1].max()
-        is_best_actor = slots[slot] in actors and peak == scores.max()
-        if peak >= threshold * (_ACTOR_SHARE if is_best_actor else 1):
+        needed = max(thresholds.value, thresholds.further)
+        if peak == scores.max():
+            needed = thresholds.value * (_ACTOR_SHARE if slots[slot] in actors else 1)
+        if peak >= needed:
             yield slots[slot], first, last, bool(tags[first, slot, ALLEGED] > 0.5)

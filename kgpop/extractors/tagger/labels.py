@@ -18,6 +18,10 @@ class Thresholds:
     event: float = 0.4
     value: float = 0.5
     country: float = 0.5
+    further: float = 0.0
+    """What a property's second and later values need."""
+    pooled: float = 0.0
+    """A sentence whose anchors' scores sum to less is read as one event, wherever it is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,12 @@ class Head:
     slots: list[str]
     modalities: list[str]
     thresholds: Thresholds = field(default_factory=Thresholds)
+    class_thresholds: dict[str, float] = field(default_factory=dict)
+    """In place of the event threshold."""
+
+    @property
+    def lowest_threshold(self) -> float:
+        return min([self.thresholds.event, *self.class_thresholds.values()])
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,6 +39,21 @@ class Tagger:
                 mentions[owners[index]].extend(result)
         return [sorted(found, key=lambda m: (m.span.start, m.event_class)) for found in mentions]
 
+    def answer(
+        self, texts: Sequence[str], events: Sequence[Sequence[Mention]]
+    ) -> list[list[Mention]]:
+        def read(text: str, given: Sequence[Mention]) -> list[Mention]:
+            return [
+                mention
+                for sentence in split_sentences(text)
+                for window in make_windows(self.tokenizer, sentence)
+                for mention in self.decoder.answer(
+                    window, [m for m in given if sentence.overlap(m.span)]
+                )
+            ]
+
+        return list(self._pool.map(read, texts, events))
+
     @cached_property
     def _pool(self) -> ThreadPoolExecutor:
         """Calls side by side on one thread each beat one call on several threads."""

@@ -43,6 +43,10 @@ class Window:
         start += self.sentence.start + len(words) - len(words.lstrip())
         return Span(words.strip(), start, start + len(words.strip()))
 
+    def anchor(self, tokens: range, dyadic: bool) -> int:
+        """A trigger starts with its verb; a name ends with its noun."""
+        return int(self.heads[tokens[0 if dyadic else -1]])
+
     def tokens(self, start: int, end: int) -> range:
         """The whole words that overlap these offsets of the sentence."""
         first = 1 + int(np.searchsorted(self.word_ends[1:-1], start, "right"))

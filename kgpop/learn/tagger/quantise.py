@@ -19,7 +19,7 @@ from torch.nn import functional
 
 from kgpop.extractors.tagger.model import GRAPHS
 from kgpop.extractors.tagger.windows import Window, equal_length_batches
-from kgpop.learn.network import Encoder, TaggerNetwork
+from kgpop.learn.tagger.network import Encoder, TaggerNetwork
 
 _OPSET = 20
 _OUTPUTS = {

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
 import transformers
 from tokenizers import Tokenizer
 
@@ -14,17 +13,12 @@ from kgpop.extractors.tagger.labels import Labels
 from kgpop.extractors.tagger.model import load_model
 from kgpop.extractors.tagger.windows import WINDOW, prepare_tokenizer
 from kgpop.files import StrPath, read_text
-from kgpop.learn.network import TaggerNetwork, output_rows
-from kgpop.learn.quantise import dequantised_weights
+from kgpop.learn.parts import BUILD, loading
+from kgpop.learn.tagger.network import TaggerNetwork, output_rows
+from kgpop.learn.tagger.quantise import dequantised_weights
 from kgpop.ontology import Ontology
 
 ENCODER_CONFIG = "encoder.json"
-# On a CPU, plain attention trains a third faster than the fused kernel.
-_BUILD: dict[str, Any] = {
-    "attn_implementation": "eager",
-    "dtype": torch.float32,
-    "trust_remote_code": False,
-}
 
 
 class Start(NamedTuple):
@@ -34,16 +28,9 @@ class Start(NamedTuple):
 
 
 def from_encoder(name: str, labels: Labels, ontologies: Sequence[Ontology]) -> Start:
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    try:
-        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        config.attention_probs_dropout_prob = 0.0
+    with loading(name) as (tokenizer, config):
         config.mask_token_id = tokenizer.mask_token_id
-        transformer = transformers.AutoModel.from_pretrained(name, config=config, **_BUILD)
-    except (OSError, ValueError) as error:
-        raise KgpopError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+        transformer = transformers.AutoModel.from_pretrained(name, config=config, **BUILD)
     long_enough = getattr(config, "max_position_embeddings", 512) >= WINDOW + 4
     if config.mask_token_id is None or len(tokenizer("")["input_ids"]) != 2 or not long_enough:
         raise KgpopError(f"{name} is not a BERT-like encoder that reads {WINDOW + 4} tokens")
@@ -55,13 +42,13 @@ def from_model(source: StrPath, labels: Labels, ontologies: Sequence[Ontology]) 
     """Outputs that the earlier model shares by name keep their weights; new ones start afresh."""
     model = load_model(source)
     config = transformers.AutoConfig.for_model(
-        **json.loads(read_text(model.folder / ENCODER_CONFIG))
+        **json.loads(read_text(model.folder.path / ENCODER_CONFIG))
     )
-    transformer = transformers.AutoModel.from_config(config, **_BUILD)  # type: ignore[no-untyped-call]
+    transformer = transformers.AutoModel.from_config(config, **BUILD)  # type: ignore[no-untyped-call]
     network = TaggerNetwork(transformer, labels, ontologies)
     earlier, wanted = output_rows(model.labels, model.ontologies), output_rows(labels, ontologies)
     weights = network.state_dict()
-    for name, saved in dequantised_weights(model.folder).items():
+    for name, saved in dequantised_weights(model.folder.path).items():
         layer = name.rpartition(".")[0]
         if layer in wanted:
             rows = {key: row for row, key in enumerate(earlier[layer])}

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from kgpop.events import MODALITIES, Labelled, Mention, Span
+from kgpop.events import MODALITIES, Labelled, Mention
 from kgpop.extractors.tagger.labels import (
     ALLEGED,
     BEGINS,
@@ -22,8 +22,8 @@ from kgpop.extractors.tagger.labels import (
 )
 from kgpop.extractors.tagger.windows import UNKNOWN_SHAPE, Ints, Window, make_windows
 from kgpop.gazetteer import INTERNATIONAL, countries_by_code, find_names
+from kgpop.learn.data import mentions_of, passages
 from kgpop.ontology import Ontology, Range
-from kgpop.sentences import split_sentences
 
 _OFF_ANCHOR = 0.2
 _CASELESS = 0.08
@@ -79,12 +79,6 @@ def choose_labels(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> L
     )
 
 
-def mentions_of(text: Labelled, ontology: Ontology) -> list[Mention]:
-    if ontology.name not in text.ontologies:
-        return []
-    return [mention for mention in text.mentions if mention.event_class in ontology.classes]
-
-
 class Examples:
     def __init__(
         self, tokenizer: Tokenizer, labels: Labels, ontologies: Sequence[Ontology]
@@ -96,7 +90,7 @@ class Examples:
 
     def of(self, text: Labelled) -> Iterator[Example]:
         heads = [n for n, o in enumerate(self._ontologies) if o.name in text.ontologies]
-        for passage in _passages(text):
+        for passage in passages(text):
             names = find_names(passage.text)
             for window in make_windows(self._tokenizer, passage):
                 example = Example(
@@ -115,8 +109,7 @@ class Examples:
             return
         event_class = ontology.classes[mention.event_class]
         words = sorted(set(window.heads[tokens.start : tokens.stop].tolist()))
-        # A trigger starts with its verb; a name ends with its noun.
-        anchor = words[0 if event_class.dyadic else -1]
+        anchor = window.anchor(tokens, event_class.dyadic)
         event = next((e for e in example.events if (e.head, e.anchor) == (head, anchor)), None)
         if event is None:
             modality = MODALITIES.index(mention.modality)
@@ -143,27 +136,6 @@ class Examples:
                 actor = (tokens[0], tokens[-1], role, self._countries[value.country or ""])
                 if actor not in example.actors:
                     example.actors.append(actor)
-
-
-def _passages(text: Labelled) -> Iterator[Span]:
-    """Sentences, joined where the labels of one event cross from one to the next."""
-    extents = [mention.extent for mention in text.mentions]
-    start = None
-    for sentence in (sentences := split_sentences(text.document.text)):
-        start = sentence.start if start is None else start
-        if sentence is sentences[-1] or not any(a < sentence.end < b for a, b in extents):
-            yield Span.of(text.document.text, start, sentence.end)
-            start = None
-
-
-def like_length_batches(
-    examples: list[Example], size: int, rng: random.Random
-) -> list[list[Example]]:
-    shuffled = rng.sample(examples, len(examples))
-    shuffled.sort(key=lambda example: len(example.window))
-    batches = [shuffled[start : start + size] for start in range(0, len(shuffled), size)]
-    rng.shuffle(batches)
-    return batches
 
 
 def collate(

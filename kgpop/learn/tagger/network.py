@@ -9,6 +9,7 @@ from torch.nn import functional
 from kgpop.events import MODALITIES
 from kgpop.extractors.tagger.labels import Labels
 from kgpop.extractors.tagger.windows import Floats, Ints
+from kgpop.learn.parts import ByteDropout, use_byte_dropout
 from kgpop.ontology import Ontology
 
 _WIDTH = 192
@@ -64,9 +65,11 @@ class EventHead(nn.Module):
         self.tags = nn.Linear(_WIDTH, self.slots * 3)
         self.register_buffer("kinship", _kinship(labels, ontologies), persistent=False)
         self.classes = nn.Linear(size + _WIDTH, self.kinship.shape[0])
+        self.topics = nn.Linear(size, self.kinship.shape[0], bias=False)
         self.manner = nn.Linear(size + _WIDTH, 1 + len(MODALITIES))
         self.dropout = nn.Dropout(0.1)
         nn.init.normal_(self.distance.weight, std=0.1)
+        nn.init.zeros_(self.topics.weight)
         nn.init.normal_(self.ontology.weight, std=0.1)
         nn.init.constant_(self.tags.bias, _RARE / 2)
 
@@ -85,7 +88,18 @@ class EventHead(nn.Module):
         summary = self.dropout(torch.cat([anchor, _rows(read, anchors)], -1))
         manner = self.manner(summary)
         tags = self.tags(2 * read + 0.25 * mixed).unflatten(-1, (self.slots, 3))
-        return self.classes(summary) @ self.kinship, manner[:, 0] + _RARE, manner[:, 1:], tags
+        classes = self.classes(summary) @ self.kinship + self.read_topic(states, mask)
+        return classes, manner[:, 0] + _RARE, manner[:, 1:], tags
+
+    def read_topic(self, states: Tensor, mask: Tensor | None) -> Tensor:
+        """The whole sentence's evidence for each class: "won in 1908" needs the rest."""
+        mean = (
+            states.mean(1)
+            if mask is None
+            else (states * mask[..., None]).sum(1) / mask.sum(1, True)
+        )
+        logits: Tensor = self.topics(self.dropout(mean)) @ self.kinship
+        return logits
 
 
 class ActorHead(nn.Module):
@@ -125,9 +139,12 @@ class TaggerNetwork(nn.Module):
         self.encoder = Encoder(transformer, labels)
         self.events = EventHead(self.encoder.size, labels, ontologies)
         self.actors = ActorHead(self.encoder.size, labels)
-        for name, module in list(self.named_modules()):
-            if isinstance(module, nn.Dropout):
-                self.set_submodule(name, ByteDropout(module.p))
+        use_byte_dropout(self)
+
+    def set_dropout(self, rate: float) -> None:
+        """Before the heads' outputs, as in T-SEE. The encoder keeps its own."""
+        for name in ("events.dropout", "actors.dropout"):
+            self.set_submodule(name, ByteDropout(rate))
 
     def encode(self, ids: Ints, shapes: Ints) -> Sequence[Floats]:
         return self._call(self.encoder, ids, shapes)
@@ -141,16 +158,6 @@ class TaggerNetwork(nn.Module):
     @property
     def device(self) -> torch.device:
         return self.encoder.anchors.weight.device
-
-    def mixed_precision(self) -> torch.autocast:
-        """bfloat16 where the hardware has it; emulated, it is slower than float32."""
-        on_gpu = self.device.type == "cuda"
-        native = (
-            torch.cuda.is_bf16_supported(including_emulation=False)
-            if on_gpu
-            else torch.cpu._is_avx512_bf16_supported()
-        )
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=native)
 
     def _call(self, part: nn.Module, *inputs: Ints | Floats) -> list[Floats]:
         with torch.no_grad():
@@ -184,29 +191,15 @@ def _kinship(labels: Labels, ontologies: Sequence[Ontology]) -> Tensor:
 def output_rows(labels: Labels, ontologies: Sequence[Ontology]) -> dict[str, Sequence[Hashable]]:
     """What each row stands for, in the layers whose size depends on the labels."""
     names = [head.ontology for head in labels.heads]
+    kin = sorted({one for kins in _kin(labels, ontologies) for one in kins})
     return {
         "encoder.anchors": names,
         "events.ontology": names,
-        "events.classes": sorted({kin for kins in _kin(labels, ontologies) for kin in kins}),
+        "events.classes": kin,
+        "events.topics": kin,
         "events.tags": [
             (h.ontology, slot, tag) for h in labels.heads for slot in h.slots for tag in range(3)
         ],
         "actors.roles": labels.roles,
         "actors.countries": labels.countries,
     }
-
-
-class ByteDropout(nn.Module):
-    """Dropout from one random byte a value; torch's own takes a tenth of a CPU training step."""
-
-    def __init__(self, rate: float) -> None:
-        super().__init__()
-        self.p = rate  # transformers reads it
-        self.dropped = round(rate * 256)
-
-    def forward(self, values: Tensor) -> Tensor:
-        if not self.training or not self.dropped:
-            return values
-        words = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=values.device)
-        noise = words.random_(-(2**63), None).view(torch.uint8)[: values.numel()].view(values.shape)
-        return values * (noise >= self.dropped).to(values.dtype).mul_(256 / (256 - self.dropped))

@@ -5,32 +5,31 @@ from torch import Tensor
 from torch.nn import functional
 
 from kgpop.extractors.tagger.labels import INSIDE, Labels
-from kgpop.learn.network import TaggerNetwork
+from kgpop.learn.parts import binary_loss, focused
+from kgpop.learn.tagger.network import TaggerNetwork
 
 _NEVER = -1e4
+_TOPIC_WEIGHT = 0.5
 _ANCHOR_WEIGHT, _TAG_WEIGHT, _MODALITY_WEIGHT, _ACTOR_WEIGHT = 1.5, 0.4, 0.6, 0.25
 
 
-def batch_loss(network: TaggerNetwork, labels: Labels, batch: dict[str, Tensor]) -> Tensor:
+def batch_loss(
+    network: TaggerNetwork, labels: Labels, batch: dict[str, Tensor], gamma: float = 0.0
+) -> Tensor:
+    """With `gamma`, anchors and classes have focal losses."""
     padded = None if batch["mask"].all() else batch["mask"]
     states, anchors = network.encoder(batch["ids"], batch["shapes"], padded)
     counted = batch["words"][..., None] * batch["looked_for"][:, None]
-    loss = _ANCHOR_WEIGHT * _binary(anchors, batch["anchors"], counted)
+    loss = _ANCHOR_WEIGHT * (binary_loss(anchors, batch["anchors"], gamma) * counted).sum()
     if len(batch["events"]):
-        loss = loss + _event_loss(network, labels, states, batch)
+        loss = loss + _event_loss(network, labels, states, batch, gamma)
     if len(batch["actors"]):
         loss = loss + _ACTOR_WEIGHT * _actor_loss(network, states, batch)
     return loss / len(states)
 
 
-def _binary(logits: Tensor, targets: Tensor, weights: Tensor | None = None) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(
-        logits.float(), targets, weights, reduction="sum"
-    )
-
-
 def _event_loss(
-    network: TaggerNetwork, labels: Labels, states: Tensor, batch: dict[str, Tensor]
+    network: TaggerNetwork, labels: Labels, states: Tensor, batch: dict[str, Tensor], gamma: float
 ) -> Tensor:
     rows, anchors, heads, modality = batch["events"].T
     classes, several, modalities, tags = network.events(
@@ -41,13 +40,20 @@ def _event_loss(
     counted = batch["words"][rows][..., None] * batch["allowed"][:, None]
     # Where a span begins and whether it is alleged matter only inside one.
     within = counted * batch["tags"][..., INSIDE]
+
+    def class_loss(logits: Tensor) -> Tensor:
+        own = logits.float().masked_fill(foreign, _NEVER)
+        return focused(
+            functional.cross_entropy(own, batch["classes"], reduction="none"), gamma
+        ).sum()
+
+    weights = torch.stack([counted, within, within], -1)
     return (
-        functional.cross_entropy(
-            classes.float().masked_fill(foreign, _NEVER), batch["classes"], reduction="sum"
-        )
-        + _binary(several, (batch["classes"].amax(1) < 1).float())
+        class_loss(classes)
+        + _TOPIC_WEIGHT * class_loss(network.events.read_topic(states[rows], batch["mask"][rows]))
+        + binary_loss(several, (batch["classes"].amax(1) < 1).float()).sum()
         + _MODALITY_WEIGHT * functional.cross_entropy(modalities.float(), modality, reduction="sum")
-        + _TAG_WEIGHT * _binary(tags, batch["tags"], torch.stack([counted, within, within], -1))
+        + _TAG_WEIGHT * (binary_loss(tags, batch["tags"]) * weights).sum()
     )
 
 

@@ -1,0 +1,89 @@
+"""Labelled files as scoring reads them: with offsets, or with lists of acceptable strings."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from kgpop.errors import KgpopError
+from kgpop.events import AGENT, PATIENT, Document, Json, Labelled, Mention, Span, Value
+from kgpop.inferred import UNNAMED, ontologies_of
+from kgpop.ontology import BUILT_IN, Ontology, load_ontologies
+from kgpop.read import Inputs, Reader, Record, require_all
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    labelled: Labelled
+    loose: bool = False
+    """Its values are acceptable strings, any one of which will do, and its offsets mean nothing."""
+
+
+def read_gold(inputs: Inputs) -> list[Gold]:
+    return require_all(Reader(inputs).parse(_gold))
+
+
+def _gold(record: Record, document: Document) -> Gold:
+    events = record.fields.get("events")
+    if (
+        isinstance(events, list)
+        and events
+        and all(
+            isinstance(e, dict) and "mention" not in e and {AGENT, PATIENT} & e.keys()
+            for e in events
+        )
+    ):
+        return Gold(Labelled(document, tuple(_loose(e, document.text) for e in events)), True)
+    return Gold(Labelled.from_json(dict(record.fields), document))
+
+
+def _loose(event: Json, text: str) -> Mention:
+    def span(words: object) -> Span:
+        start = text.find(str(words))
+        return Span(str(words), max(start, 0), start + len(str(words)) if start >= 0 else 0)
+
+    sides: Mapping[str, object] = {side: event.get(side, []) for side in (AGENT, PATIENT)}
+    values = []
+    for side, strings in sides.items():
+        if "class" not in event or not isinstance(strings, list):
+            raise KgpopError('a pair needs "class", and lists of strings as "agent" and "patient"')
+        values += [Value(side, span(words)) for words in strings if str(words).strip()]
+    return Mention(str(event["class"]), span(event.get("trigger") or ""), tuple(values))
+
+
+def align(gold: Sequence[Gold], predicted: Sequence[Labelled]) -> list[Sequence[Mention]]:
+    """Each gold text's predicted mentions, found by the text itself, so order does not matter."""
+    lines: dict[tuple[str, str | None], dict[tuple[str, ...], Labelled]] = defaultdict(dict)
+    for text in predicted:
+        # Runs for different ontologies may each have a line.
+        for key in (text.document.id, None):
+            lines[text.document.text, key].setdefault(text.ontologies, text)
+    aligned: list[Sequence[Mention]] = []
+    for document in (item.labelled.document for item in gold):
+        found = lines[document.text, document.id] or lines[document.text, None]
+        if not found:
+            raise KgpopError(f"the predictions have no line with the text of {document.id}")
+        aligned.append([mention for text in found.values() for mention in text.mentions])
+    return aligned
+
+
+def ontologies_to_score(
+    gold: Sequence[Gold], predicted: Sequence[Labelled], beside: Sequence[Ontology]
+) -> list[Ontology]:
+    """With no model to say. A class that is only predicted must count against the prediction."""
+    built_in = load_ontologies(BUILT_IN)
+    loose = {m.event_class for item in gold if item.loose for m in item.labelled.mentions}
+    if loose & {c.category for o in built_in for c in o.classes.values()} and any(
+        m.event_class in o.classes for text in predicted for m in text.mentions for o in built_in
+    ):
+        return built_in
+    labels = [item.labelled for item in gold]
+    found = {ontology.name: ontology for ontology in ontologies_of(labels, beside)}
+    known = [*built_in, *beside]
+    names = tuple(name for name in found if all(name != o.name for o in known))[:1]
+    strays = [
+        Labelled(text.document, (mention,), () if names == (UNNAMED,) else names)
+        for text in predicted
+        for mention in text.mentions
+        if names and not any(mention.event_class in o.classes for o in (*found.values(), *known))
+    ]
+    return ontologies_of([*labels, *strays], beside) or built_in
