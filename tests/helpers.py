@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 
 import kgpop
+from kgpop.namespaces import PREFIXES
 from kgpop.progress import Progress
 
 ROOT = Path(__file__).parent.parent
 NEWS = ROOT / "examples" / "news.jsonl"
 CODEBOOK = ROOT / "examples" / "codebook.yaml"
+ISLANDS = ROOT / "examples" / "islands"
 SHARED = ROOT.parent / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the evaluation data is not here")
 COMMAND = [sys.executable, "-m", "kgpop"]
@@ -101,3 +103,17 @@ class Notes(Progress):
 
     def note(self, message):
         self.notes.append(message)
+
+
+def write_graph(path, turtle):
+    """Turtle that may use kgpop's prefixes, Wikibase's, and ex:."""
+    prefixes = PREFIXES | {
+        "ex": "https://example.org/",
+        "foaf": "http://xmlns.com/foaf/0.1/",
+        "p": "http://www.wikidata.org/prop/",
+        "pq": "http://www.wikidata.org/prop/qualifier/",
+        "ps": "http://www.wikidata.org/prop/statement/",
+        "wikibase": "http://wikiba.se/ontology#",
+    }
+    path.write_text("".join(f"@prefix {p}: <{iri}> .\n" for p, iri in prefixes.items()) + turtle)
+    return path

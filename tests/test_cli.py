@@ -104,6 +104,7 @@ def test_eval_prints_classes_and_totals(tmp_path):
     gold = write_lines(tmp_path / "gold.jsonl", [accusation()])
     rows = json.loads(run("eval", gold, "--format", "json").stdout)
     assert {row["class"]: row["f1"] for row in rows if row["measure"] == "dyads"} == {
+        "macro": 1.0,
         "overall": 1.0,
         "ACCUSE": 1.0,
     }
@@ -119,7 +120,7 @@ def test_a_closed_pipe_is_no_error_message(news_store):
     ("arguments", "message"),
     [
         (["populate", "missing.txt"], "no such file"),
-        (["populate", NEWS, "--ontology", "cameoo"], "one of: cameo, wikidata"),
+        (["populate", NEWS, "--ontology", "cameoo"], "one of: cameo, dbpedia, wikidata"),
         (["populate", NEWS, "--model", "nowhere"], "no model at"),
         (["populate", NEWS, "--extractor", "oracle"], "no extractor"),
         (["populate", NEWS, "--date", "soon"], "cannot read the date"),

@@ -14,10 +14,12 @@ KENYA, REBELS, SUDAN = (
 GOLD = labelled(TEXT, event("cameo:112", "accused", KENYA, REBELS, SUDAN))
 
 
-def counts(gold, predicted):
+def counts(gold, predicted, see=False):
     (measures,) = kgpop.eval(gold, predicted).values()
     return {
-        name: (m.overall.right, m.overall.predicted, m.overall.gold) for name, m in measures.items()
+        name: (m.overall.right, m.overall.predicted, m.overall.gold)
+        for name, m in measures.items()
+        if name.startswith("see-") == see
     }
 
 

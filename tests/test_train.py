@@ -2,29 +2,46 @@
 
 import json
 import random
+import shutil
+import time
 from dataclasses import replace
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 import torch
 import transformers
-from helpers import CODEBOOK, NEWS, Notes, accusation, event, labelled, run, values, write_lines
+from helpers import (
+    CODEBOOK,
+    ISLANDS,
+    NEWS,
+    Notes,
+    accusation,
+    event,
+    labelled,
+    run,
+    values,
+    write_lines,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
 import kgpop
 from kgpop import KgpopError
+from kgpop.extractors.folder import ModelFolder
 from kgpop.extractors.tagger.decode import Decoder
 from kgpop.extractors.tagger.model import load_model
 from kgpop.gazetteer import find_names
 from kgpop.inferred import ontologies_of
 from kgpop.learn import fit
 from kgpop.learn.data import assign, hold_back
+from kgpop.learn.parts import binary_loss
 from kgpop.learn.tagger.augment import swap_countries
 from kgpop.learn.tagger.examples import Examples, choose_labels, collate
 from kgpop.learn.tagger.loss import batch_loss
 from kgpop.learn.tagger.network import TaggerNetwork
-from kgpop.learn.tagger.pretrained import from_encoder, from_model
+from kgpop.learn.tagger.pretrained import from_model
+from kgpop.learn.thresholds import best_threshold
 from kgpop.ontology import Range, load_ontologies
 from kgpop.progress import Progress
 from kgpop.read import Reader
@@ -75,7 +92,7 @@ def make_encoder(folder, kind="bert", **sizes):
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     tokenizer_file = str(BUILT_IN_MODEL / "tokenizer.json")
     transformers.PreTrainedTokenizerFast(
-        tokenizer_file=tokenizer_file, mask_token="[MASK]"
+        tokenizer_file=tokenizer_file, mask_token="[MASK]", pad_token="[PAD]"
     ).save_pretrained(folder)
     return str(folder)
 
@@ -156,27 +173,211 @@ def test_a_resumed_run_gives_the_very_model_of_an_unbroken_one(tmp_path, encoder
     kgpop.train(data, tmp_path / "resumed", encoder=encoder, progress=notes, **QUICK)
     assert any(note.startswith("Resuming after 1 epochs") for note in notes.notes)
     assert (
-        load_model(tmp_path / "resumed").fingerprint
-        == load_model(tmp_path / "unbroken").fingerprint
+        ModelFolder.open(tmp_path / "resumed").manifest
+        == ModelFolder.open(tmp_path / "unbroken").manifest
     )
 
 
-def test_training_stops_when_the_score_stalls_and_keeps_the_best_epoch(tmp_path, encoder):
-    ontologies = load_ontologies(CODEBOOK)
-    data = assign(read(corpus())[:20], ontologies)
-    labels, tokenizer = choose_labels(data, ontologies), load_model().tokenizer
-    network = TaggerNetwork(transformers.AutoModel.from_pretrained(encoder), labels, ontologies)
-    seen = []
+class Climbing:
+    """A task whose one weight only ever rises, with the given scores."""
 
-    def score():
-        seen.append(network.encoder.anchors.bias.clone())
-        return [0.1, 0.5, 0.4, 0.3, 0.9][len(seen) - 1]
+    def __init__(self, scores=(1.0,) * 999, pause=0):
+        self.network = self.pretrained = torch.nn.Linear(1, 1, bias=False)
+        torch.nn.init.zeros_(self.network.weight)
+        self.network.config, self.network.device = (
+            SimpleNamespace(hidden_size=1),
+            torch.device("cpu"),
+        )
+        self.scores, self.pause, self.seen, self.length = scores, pause, [], int
 
-    loop = fit.Fit(
-        network, tokenizer, 103, labels, ontologies, data, fit.Settings(epochs=5, patience=2)
+    def examples(self, rng):
+        return list(range(320))
+
+    def loss(self, batch, rng):
+        time.sleep(self.pause)
+        return -self.network.weight.sum()
+
+    def score(self):
+        self.seen.append(self.network.weight.item())
+        return self.scores[len(self.seen) - 1]
+
+
+def test_training_stops_when_the_score_stalls_and_keeps_the_best_epoch(tmp_path):
+    task = Climbing([0.1, 0.5, 0.4, 0.3, 0.9])
+    loop = fit.Fit(task, fit.Settings(epochs=5, patience=2))
+    assert loop.run(tmp_path / "checkpoint", Progress()) == [0.1, 0.5, 0.4, 0.3]
+    assert task.network.weight.item() == task.seen[1] < task.seen[2]
+
+
+def test_the_clock_ends_training_and_a_resumed_run_gets_no_more_time(tmp_path):
+    task, notes = Climbing(pause=0.02), Notes()
+    loop = fit.Fit(task, fit.Settings(epochs=99, patience=99), seconds=0.5)
+    scores = loop.run(tmp_path / "checkpoint", notes)
+    assert len(scores) <= 2
+    assert any("The time is up" in note for note in notes.notes)
+    assert loop.run(tmp_path / "checkpoint", notes) == scores
+
+
+def test_minutes_still_give_a_whole_model(tmp_path, encoder):
+    notes = Notes()
+    kgpop.train(
+        list(corpus()),
+        tmp_path / "m",
+        encoder=encoder,
+        epochs=9999,
+        patience=9999,
+        minutes=0.03,
+        progress=notes,
     )
-    assert loop.run(score, tmp_path / "checkpoint", Progress()) == [0.1, 0.5, 0.4, 0.3]
-    assert torch.equal(network.encoder.anchors.bias, seen[1])
+    assert any("The time is up" in note for note in notes.notes)
+    assert "| minutes | 0.03 |" in (tmp_path / "m" / "README.md").read_text()
+
+
+def test_focal_loss_discounts_what_is_already_right():
+    logits, targets = torch.tensor([0.9, 0.1]).logit(), torch.ones(2)
+    ratios = binary_loss(logits, targets, 2) / binary_loss(logits, targets)
+    assert ratios.tolist() == pytest.approx([0.01, 0.81], rel=1e-3)
+
+
+def test_a_threshold_parts_right_guesses_from_wrong_ones_given_enough_of_them():
+    guesses = [(0.95, True), (0.75, True), (0.45, False), (0.35, False)]
+    assert best_threshold(guesses * 3, 6, 0.4) == 0.6
+    assert best_threshold(guesses, 2, 0.4) == 0.4
+
+
+def test_a_class_threshold_takes_the_place_of_the_event_threshold(model):
+    loaded = load_model(model)
+    head = replace(loaded.labels.heads[0], class_thresholds={"meet": 1.1})
+    tagger = replace(loaded, labels=replace(loaded.labels, heads=[head])).tagger()
+    found = tagger.extract(["Chile met Peru.", "Peru was expelled by Chile."])
+    assert [[m.event_class for m in mentions] for mentions in found] == [[], ["expel"]]
+
+
+def test_a_derived_ontologys_model_fills_a_store_with_the_graphs_own_iris(tmp_path, encoder, store):
+    graph, ontology = ISLANDS / "graph.ttl", tmp_path / "islands.ttl"
+    kgpop.ontology.derive(graph, ontology, root="isle:Happening", min_instances=10, min_uses=5)
+    kgpop.dataset(ISLANDS / "wiki.xml", tmp_path / "data", graph=graph, ontology=ontology)
+    ontology.unlink()
+    notes, tsees = Notes(), {"focal_gamma": 2, "dropout": 0.3, "class_thresholds": True}
+    options = {"encoder": encoder, "epochs": 30, "patience": 30, "learning_rate": 3e-3}
+    kgpop.train(tmp_path / "data", tmp_path / "m", progress=notes, **options, **tsees)
+    assert notes.notes[0].startswith("Training on 118 texts, with 25 for development")
+    scores = kgpop.eval(tmp_path / "data", model=tmp_path / "m")["islands"]
+    assert scores["see-classes"].overall.gold == 18
+    assert scores["see-relations-given-classes"].overall.f1 > 0.7
+    kgpop.populate(
+        {"text": "Seven fishermen died when the Ash Gale reached Fintray."},
+        store,
+        model=tmp_path / "m",
+    )
+    isle = "https://example.org/islands/"
+    assert values(store, f"?e a <{isle}Gale> ; <{isle}livesLost> ?x") == [7]
+
+
+def test_identifiers_in_training_data_are_known_without_an_ontology():
+    text = labelled(
+        "The Pig War of 1859.",
+        event("wd:Q198", "War", ("wdt:P8895", "Pig War"), ("wdt:P585", "1859")),
+    )
+    (inferred,) = ontologies_of(read([text]))
+    assert {p.id: p.identifier for p in inferred.properties.values()} == {
+        "wdt:P8895": True,
+        "wdt:P585": False,
+    }
+
+
+@pytest.fixture(scope="module")
+def tsee(tmp_path_factory, encoder):
+    out = tmp_path_factory.mktemp("tsee") / "model"
+    options = {"encoder": encoder, "epochs": 25, "patience": 25, "learning_rate": 3e-3}
+    kgpop.train(list(corpus()), out, ontology=CODEBOOK, extractor="t-see", **options)
+    return out
+
+
+def test_tsee_classifies_and_then_asks_each_query(tsee, store):
+    texts = [
+        "Nepal was expelled by Ghana.",
+        "The weather in Peru was mild.",
+        "Peru never met Spain.",
+        "Chile hosted and ejected Japan.",
+    ]
+    found = kgpop.extract([{"text": text} for text in texts], extractor="t-see", model=tsee)
+    expelled, mild, denied, both = (text.mentions for text in found)
+    assert [(m.event_class, m.span.text) for m in expelled] == [("expel", "expelled")]
+    assert [(v.property, v.country) for v in expelled[0].values] == [
+        ("agent", "GHA"),
+        ("patient", "NPL"),
+    ]
+    assert (mild, [m.modality for m in denied], {m.event_class for m in both}) == (
+        (),
+        ["negated"],
+        {"expel", "meet"},
+    )
+    long = "A blackout hit 17 homes. " + "mild " * 600
+    kgpop.populate([{"text": long}, {"text": "?"}], store, model=tsee)
+    assert values(store, "[] kg:extractor ?x") == ["t-see"]
+    assert values(store, "?e <urn:kgpop:codebook:codebook:property:homes> ?x") == [17]
+
+
+def test_tsee_is_stock_models_with_the_papers_settings_and_no_pickle(tsee):
+    assert {file.suffix for file in tsee.rglob("*.*")} == {".safetensors", ".json", ".ttl", ".md"}
+    config = transformers.AutoModelForSequenceClassification.from_pretrained(
+        tsee / "classifier"
+    ).config
+    assert (config.classifier_dropout, config.problem_type) == (0.3, "multi_label_classification")
+    assert "| focal gamma | 2.0 |" in (tsee / "README.md").read_text()
+
+
+def test_tsee_teaches_a_tagger_and_the_two_are_compared(tsee, encoder, tmp_path):
+    taught = list(kgpop.extract([{"text": text["text"]} for text in corpus()], model=tsee))
+    kgpop.train(
+        taught,
+        tmp_path / "m",
+        ontology=tsee / "codebook.ttl",
+        encoder=encoder,
+        epochs=10,
+        learning_rate=3e-3,
+    )
+    evaluation = kgpop.eval(list(corpus()), model=tmp_path / "m", against=tsee)
+    rows = {row[1]: row for row in evaluation.analysis().tables()["comparison"].rows}
+    assert min(rows["see-classes"][3:5]) > 0.8
+    assert "see-relations-given-classes" in rows
+
+
+def test_a_model_of_the_other_kind_or_a_damaged_one_is_named(tsee, tmp_path):
+    with pytest.raises(KgpopError, match="is for --extractor t-see"):
+        kgpop.extract(NEWS, extractor="tagger", model=tsee)
+    with pytest.raises(KgpopError, match="kgpop train --extractor t-see"):
+        kgpop.extract(NEWS, extractor="t-see")
+    shutil.copytree(tsee, tmp_path / "m")
+    (tmp_path / "m" / "answerer" / "config.json").write_text("{}")
+    with pytest.raises(KgpopError, match="damaged: answerer/config"):
+        kgpop.extract(NEWS, model=tmp_path / "m")
+
+
+def test_tsee_tries_a_property_with_no_training_data_from_a_qa_checkpoint(tmp_path, encoder):
+    codebook = tmp_path / "cuts.yaml"
+    codebook.write_text("- {name: blackout, definition: d, properties: [homes, cause]}")
+    data = [text for text in corpus() if "blackout" in text["text"] or not text["events"]]
+    options = {
+        "encoder": encoder,
+        "span_encoder": "distilbert/distilbert-base-cased-distilled-squad",
+    }
+    kgpop.train(
+        data[:12],
+        tmp_path / "m",
+        dev=data[12:16],
+        ontology=codebook,
+        extractor="t-see",
+        epochs=1,
+        **options,
+    )
+    gold = labelled(
+        "A blackout caused by lightning hit 17 homes.",
+        event("blackout", "blackout", ("cause", "lightning")),
+    )
+    scores = kgpop.eval(gold, model=tmp_path / "m")["cuts"]
+    assert scores["see-relations-given-classes"].classes["cause"].right == 1
 
 
 @pytest.mark.parametrize(
@@ -227,22 +428,13 @@ def test_further_training_keeps_what_was_learned_while_labels_change(model, tmp_
     assert scores["codebook"]["dyads"].overall.f1 > 0.9
 
 
-def test_blending_mixes_the_starting_weights_back_in(tmp_path, encoder):
-    def bias_after(blend):
-        ontologies = load_ontologies(CODEBOOK)
-        data = assign(read(corpus())[:20], ontologies)
-        labels = choose_labels(data, ontologies)
-        network, tokenizer, mask = from_encoder(encoder, labels, ontologies)
-        settings = fit.Settings(start_from="earlier", blend=blend, epochs=1)
-        loop = fit.Fit(network, tokenizer, mask, labels, ontologies, data, settings)
-        loop.run(lambda: 1.0, tmp_path / str(blend), Progress())
-        return network.encoder.anchors.bias.item() + 4  # where it starts
-
-    torch.manual_seed(0)
-    whole_step = bias_after(0)
-    torch.manual_seed(0)
-    assert abs(whole_step) > 1e-4
-    assert bias_after(0.25) == pytest.approx(0.75 * whole_step, rel=0.01)
+def test_blending_mixes_the_starting_weights_back_in(tmp_path):
+    task = Climbing()
+    fit.Fit(task, fit.Settings(start_from="earlier", blend=0.25, epochs=1)).run(
+        tmp_path / "c", Progress()
+    )
+    assert task.network.weight.item() == pytest.approx(0.75 * task.seen[0])
+    assert task.seen[0] > 0
 
 
 def test_a_text_labelled_for_two_ontologies_apart_is_one_example():
@@ -288,6 +480,9 @@ def test_swapped_countries_take_their_labels_with_them(rng):
             "cameo:112, which is not in codebook",
         ),
         ([{"text": "Unlabelled."}], {}, "not the labelled format"),
+        (list(corpus()), {"minutes": -1}, "--minutes must be above 0"),
+        (list(corpus()), {"extractor": "llm"}, "tagger or t-see"),
+        (list(corpus()), {"extractor": "t-see", "start_from": "built-in"}, "is for taggers"),
         (list(corpus()), {"epochs": 0}, "--epochs must be above 0"),
         (list(corpus()), {"encoder": "./no/such/encoder"}, "cannot load the encoder"),
     ],

@@ -37,6 +37,9 @@ class Corpus:
             self.database.execute("REPLACE INTO redirects VALUES (?, ?)", item)
             return
         self._counts["documents"] += 1
+        if not item.is_linked:
+            self._counts['documents with no "links"'] += 1
+            return
         for number, span in enumerate(split_sentences(item.document.text), 1):
             self._counts["sentences"] += 1
             words = re.findall(r"\w+", span.text.casefold())

@@ -9,6 +9,7 @@ import pyoxigraph as ox
 
 from kgpop.derive.hierarchy import reached, walk_up
 from kgpop.distant.linked import is_address, normal_title
+from kgpop.gazetteer import find_names
 from kgpop.ontology import EventClass, Ontology
 from kgpop.ontology.turtle import read_origin
 from kgpop.sources.presets import choose_preset
@@ -109,6 +110,7 @@ class Items:
         return _best(
             (title, row["rank"].value, row["item"].value)
             for row in rows
+            if row["rank"].value == "1" or not _is_nickname(row["name"].value)
             for title in names[row["name"].value]
         )
 
@@ -165,6 +167,11 @@ def _title_in(target: str, site: str) -> str:
         if is_address(target) and path.startswith(place)
         else target
     )
+
+
+def _is_nickname(alias: str) -> bool:
+    """A war has the alias "Vietnam", but the page of that title is about a place."""
+    return " " not in alias or any(n.end - n.start == len(alias) for n in find_names(alias))
 
 
 def _best(ranked: Iterable[tuple[str, str, str]]) -> dict[str, set[str]]:

@@ -29,8 +29,11 @@ class Redirect(NamedTuple):
 class Page:
     document: Document
     links: list[Link]
+
     site: str | None = None
     """What its titles' addresses start with."""
+    is_linked: bool = True
+    """False for text that never had links, and so says nothing of its events."""
 
 
 def is_address(target: str) -> bool:
@@ -57,4 +60,4 @@ def _page(record: Record, document: Document) -> Page:
         if not isinstance(target, str):
             raise KgpopError(f'the link on {span.text!r:.60} needs a "title" or an "iri"')
         links.append(Link(span.start, span.end, normal_title(target)))
-    return Page(document, sorted(links))
+    return Page(document, sorted(links), is_linked=record.fields.get("links") is not None)

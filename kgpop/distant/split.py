@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 SHARES = (0.70, 0.15, 0.15)
+# Sentences about two events can chain a whole corpus into one group, which must then be cut.
+_LARGEST_GROUP = (1.0, 0.6, 0.12, 0.04)
+_TOLERANCE, _FEW = 0.08, 4
 
 
 class Member(NamedTuple):
@@ -17,6 +20,17 @@ class Member(NamedTuple):
 
 def split(members: Sequence[Member], seed: int) -> list[int | None]:
     """Each member's part. None for one whose events had to go to different parts."""
+    for largest in _LARGEST_GROUP:
+        parts = _split(members, largest * len(members), seed)
+        off = sum(
+            abs(parts.count(part) - share * len(members)) for part, share in enumerate(SHARES)
+        )
+        if off <= _TOLERANCE * len(members) + _FEW:
+            return parts
+    return _split(members, len(members), seed)  # a few events have most sentences; lose none
+
+
+def _split(members: Sequence[Member], largest: float, seed: int) -> list[int | None]:
     leaders = {key: key for member in members for key in member.keys}
     sizes = Counter(member.keys[0] for member in members)
 
@@ -28,8 +42,7 @@ def split(members: Sequence[Member], seed: int) -> list[int | None]:
 
     for member in members:
         first, *others = joined = list(dict.fromkeys(map(leader, member.keys)))
-        # Sentences about two events would otherwise chain a whole corpus into one group.
-        if others and (size := sum(sizes[key] for key in joined)) <= SHARES[0] * len(members):
+        if others and (size := sum(sizes[key] for key in joined)) <= largest:
             leaders.update(dict.fromkeys(others, first))
             sizes[first] = size
     groups = {leader(key): Counter[str]() for key in leaders}

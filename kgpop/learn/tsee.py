@@ -10,6 +10,7 @@ import transformers
 from torch import Tensor
 from torch.nn import functional
 
+from kgpop.errors import KgpopError
 from kgpop.evaluate.measures import strings_match
 from kgpop.events import Labelled, Mention, Span
 from kgpop.extractors.folder import ModelFolder
@@ -56,6 +57,8 @@ def _network(name: str, kind: Any, job: Job, **facts: Any) -> Network:
         for key, value in facts.items():
             setattr(config, key, value)
         model = kind.from_pretrained(name, config=config, ignore_mismatched_sizes=True, **BUILD)
+    if tokenizer.pad_token is None or not tokenizer("")["input_ids"]:
+        raise KgpopError(f"{name} is not a BERT-like encoder")
     model.get_input_embeddings().weight.requires_grad_(False)
     use_byte_dropout(model)
     return Network(model.to(job.device), tokenizer)

@@ -75,14 +75,13 @@ class Endpoint(Source):
         self._fullest_page = self._reused = 0
 
     def select(self, query: str, bindings: Bindings) -> list[Row]:
-        body = bind(query, bindings)
-        empty = cast(ox.QuerySolutions, ox.Store().query(prologue(query) + body))
-        columns = " ".join(map(str, empty.variables))
+        body = prologue(query) + bind(query, bindings)
+        columns = " ".join(map(str, cast(ox.QuerySolutions, ox.Store().query(body)).variables))
         rows: list[Row] = []
         previous = None
         while True:
             page, capped = self._cached(
-                f"{prologue(query)}{body}ORDER BY {columns} LIMIT {_PAGE} OFFSET {len(rows)}"
+                f"{body}ORDER BY {columns} LIMIT {_PAGE} OFFSET {len(rows)}"
             )
             if page and page == previous:
                 raise KgpopError(f"{self.name} gives the same rows for every page of a query")
@@ -210,7 +209,7 @@ def _seconds(retry_after: str) -> float | None:
 
 def _term(term: dict[str, Any]) -> Term:
     if term["type"] == "bnode":
-        return Term("")
+        return Term(f"_:{term['value']}")
     return Term(
         str(term["value"]),
         term["type"] == "uri",

@@ -116,4 +116,4 @@ class LocalSource(Source):
 def _term(term: object) -> Term:
     if isinstance(term, ox.Literal):
         return Term(term.value, False, term.datatype.value, term.language or "")
-    return Term(term.value, True) if isinstance(term, ox.NamedNode) else Term("")
+    return Term(term.value, True) if isinstance(term, ox.NamedNode) else Term(str(term))
