@@ -1,4 +1,4 @@
-"""Real training runs, on encoders small enough to make here."""
+"""Real training runs, mostly on encoders small enough to make here."""
 
 import json
 import random
@@ -287,9 +287,9 @@ def test_identifiers_in_training_data_are_known_without_an_ontology():
 
 
 @pytest.fixture(scope="module")
-def tsee(tmp_path_factory, encoder):
+def tsee(tmp_path_factory):
     out = tmp_path_factory.mktemp("tsee") / "model"
-    options = {"encoder": encoder, "epochs": 25, "patience": 25, "learning_rate": 3e-3}
+    options = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "epochs": 6}
     kgpop.train(list(corpus()), out, ontology=CODEBOOK, extractor="t-see", **options)
     return out
 
@@ -335,7 +335,7 @@ def test_tsee_teaches_a_tagger_and_the_two_are_compared(tsee, encoder, tmp_path)
         tmp_path / "m",
         ontology=tsee / "codebook.ttl",
         encoder=encoder,
-        epochs=10,
+        epochs=20,
         learning_rate=3e-3,
     )
     evaluation = kgpop.eval(list(corpus()), model=tmp_path / "m", against=tsee)
