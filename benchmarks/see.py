@@ -2,7 +2,7 @@
 
     python benchmarks/see.py SEE_FOLDER [--t-see] [--work DIR]
 
-SEE_FOLDER has wikidata-see/ and dbpedia-see/, each with train.jsonl.gz and queries.tsv. That file is
+SEE_FOLDER has wikidata-see/ and dbpedia-see/, each with queries.tsv and train.jsonl.gz. That is
 the paper's validation split, a fifth the size of its training split. Models are scored on
 test.jsonl.gz where it is there, and otherwise on 900 sentences held out of the training file.
 Needs the "train" extra and an otherwise idle machine. With --work, finished models are reused.

@@ -94,7 +94,9 @@ def train(
         float,
         typer.Option(metavar="SHARE", help="Mix this share of --start-from back in at the end."),
     ] = _USUAL.blend,
-    epochs: Annotated[int, typer.Option(help="The most passes over the data.")] = _USUAL.epochs,
+    epochs: Annotated[
+        int | None, typer.Option(help="The most passes over the data; by default 8 to 20.")
+    ] = None,
     minutes: Annotated[
         float | None, typer.Option(help="The most time for the whole command.")
     ] = None,
@@ -103,7 +105,7 @@ def train(
         float | None, typer.Option(help="The encoder's peak rate; by default it follows its width.")
     ] = None,
     patience: Annotated[
-        int, typer.Option(help="Stop after this many epochs with no gain.")
+        int, typer.Option(help="Stop after this many clearly worse epochs.")
     ] = _USUAL.patience,
     focal_gamma: Annotated[
         float | None, typer.Option(help="Focal loss; 0 is none. T-SEE's is 2.")

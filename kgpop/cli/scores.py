@@ -26,6 +26,9 @@ def show_evaluation(evaluation: Evaluation, form: str, errors: bool) -> None:
         if "confusion" in tables:
             wrong = [row for row in tables["confusion"].rows if row[1] != row[2]]
             tables["confusion"] = Table(tables["confusion"].columns, wrong[:_IN_TERMINAL])
+        if "examples" in tables:  # the sentences are for the report
+            columns, rows = tables["examples"].columns, tables["examples"].rows
+            tables["examples"] = Table(columns[:-1], [row[:-1] for row in rows])
         # In a terminal the last lines are the ones in view.
         order = "classes examples confusion subsets errors agreement comparison scores"
         for name in (name for name in order.split() if name in tables and tables[name].rows):

@@ -19,6 +19,8 @@ E = TypeVar("E")
 _HEAD_RATE = 8
 _WARM_UP = 0.06
 _CHECKPOINT_SECONDS = 180
+# Development scores that differ by less are as good, and then the longer training is the better bet.
+_NOISE = 0.015
 # A wider encoder needs smaller steps.
 _HIGHEST_RATE, _RATE_BY_WIDTH = 2e-4, 2e-4 * 384
 _AVERAGE_EVERY, _AVERAGED_SHARE = 8, 0.15
@@ -56,6 +58,7 @@ class Fit(Generic[E]):
     def run(self, checkpoint: Path, progress: Progress) -> list[float]:
         """Leave the best epoch's averaged weights in the network, and return each epoch's score."""
         network, settings, optimiser = self.task.network, self.settings, self._optimiser()
+        epochs = settings.epochs or settings.epochs_for(len(self.task.examples(random.Random(0))))
         initial = self._weights()
         state: dict[str, Any] = {"scores": [], "step": 0, "done": 0.0, "spent": 0.0}
         state |= {"seconds": self.seconds, "average": self._weights(), "best": None}
@@ -77,11 +80,11 @@ class Fit(Generic[E]):
             return time.monotonic()
 
         saved = time.monotonic()
-        while len(scores) < settings.epochs and state["done"] < 1 and not self._stalled(scores):
+        while len(scores) < epochs and state["done"] < 1 and not self._stalled(scores):
             epoch = len(scores)
             batches = self._batches(random.Random(f"{settings.seed} {epoch}"))
             for step in range(state["step"], len(batches)):
-                done = (epoch + (step + 0.5) / len(batches)) / settings.epochs
+                done = (epoch + (step + 0.5) / len(batches)) / epochs
                 if state["seconds"]:  # the schedule follows whichever runs out first
                     done = max(done, (time.monotonic() - started) / state["seconds"])
                 if done < 1:
@@ -93,19 +96,15 @@ class Fit(Generic[E]):
                 if done >= 1:
                     progress.note(f"{self.name}The time is up, in epoch {epoch + 1}.")
                     break
-                progress.update(done, f"{self.name}epoch {epoch + 1} of {settings.epochs}")
+                progress.update(done, f"{self.name}epoch {epoch + 1} of {epochs}")
                 if time.monotonic() - saved > _CHECKPOINT_SECONDS:
                     saved = save()
             current = self._weights()
             network.eval()
-            import os
-
-            if os.environ.get("RAW"):
-                progress.note(f"raw {self.task.score():.3f}")
             self._set_weights(state["average"])
             scores.append(self.task.score())
             progress.note(f"{self.name}Epoch {epoch + 1}: development score {scores[-1]:.3f}")
-            if scores[-1] == max(scores):
+            if scores[-1] >= max(scores) - _NOISE:
                 state["best"] = self._weights()
             self._set_weights(current)
             state["step"] = 0
@@ -132,9 +131,9 @@ class Fit(Generic[E]):
             mean.lerp_(weights, share)
 
     def _stalled(self, scores: list[float]) -> bool:
-        """A network that has found nothing yet is still warming up."""
+        """Clearly worse for a while, or with nothing left to learn."""
         recent, earlier = scores[-self.settings.patience :], scores[: -self.settings.patience]
-        return any(earlier) and max(earlier) >= max(recent)
+        return bool(earlier) and (max(earlier) - _NOISE > max(recent) or max(earlier) == 1)
 
     def _optimiser(self) -> torch.optim.Optimizer:
         by_width = min(_HIGHEST_RATE, _RATE_BY_WIDTH / self.task.pretrained.config.hidden_size)

@@ -6,6 +6,7 @@ from typing import Any
 from kgpop.defaults import T_SEE, TAGGER
 from kgpop.errors import KgpopError
 
+_FEWEST_EPOCHS, _MOST_EPOCHS, _EXAMPLES_SEEN = 8, 20, 72_000
 _USUAL: dict[str, dict[str, Any]] = {
     TAGGER: {},
     T_SEE: {
@@ -27,7 +28,8 @@ class Settings:
     """A kgpop model to train further, in place of `encoder`."""
     blend: float = 0.0
     """The share of that model's weights to mix back in at the end."""
-    epochs: int = 8
+    epochs: int | None = None
+    """By default they follow the amount of data."""
     minutes: float | None = None
     batch_size: int = 16
     learning_rate: float | None = None
@@ -45,6 +47,10 @@ class Settings:
             raise KgpopError(f"--extractor must be {' or '.join(_USUAL)}")
         given = {name: value for name, value in given.items() if value is not None}
         return cls(extractor, **_USUAL[extractor] | given)
+
+    @staticmethod
+    def epochs_for(examples: int) -> int:
+        return min(_MOST_EPOCHS, max(_FEWEST_EPOCHS, _EXAMPLES_SEEN // max(1, examples)))
 
     def __post_init__(self) -> None:
         for name in ("epochs", "minutes", "batch_size", "learning_rate", "patience"):
