@@ -18,7 +18,7 @@ import pyoxigraph as ox
 from kgpop import defaults, evaluate, pipeline
 from kgpop.dataset_folder import PARTS, development_beside, ontologies_beside, part_of
 from kgpop.errors import KgpopError
-from kgpop.evaluate.gold import ontologies_to_score
+from kgpop.evaluate.gold import ontologies_to_score, strays_of
 from kgpop.events import Labelled, Unreadable
 from kgpop.extractors import Extractor
 from kgpop.extractors.folder import MANIFEST, ModelFolder
@@ -27,7 +27,7 @@ from kgpop.graph import check, exports, queries, results
 from kgpop.graph.shapes import read_shapes
 from kgpop.graph.store import Store
 from kgpop.learn.settings import Settings
-from kgpop.ontology import OntologySource, OntologySources, load_ontologies, load_ontology
+from kgpop.ontology import Ontology, OntologySource, OntologySources, load_ontologies, load_ontology
 from kgpop.progress import Progress
 from kgpop.read import Inputs, Reader, ReadOptions
 from kgpop.summary import Summary
@@ -323,11 +323,11 @@ def eval(
         systems = [pipeline.read_gold_texts(items, chosen, progress) for _ in range(runs)]
         systems[1:] = [replace(s, name=f"{s.name}, run {n}") for n, s in enumerate(systems[1:], 2)]
     else:
-        system, labels = _predictions(items, predicted)
+        labels = _read_predictions(predicted)
         ontologies = load_ontologies(ontology) or ontologies_to_score(
             items, labels, ontologies_beside(gold)
         )
-        systems = [system]
+        systems = [_predictions(predicted, labels, items, ontologies, progress)]
     for other in [against] if isinstance(against, str | PathLike) else against:
         if isinstance(other, str | PathLike) and (
             other == defaults.MODEL or Path(other, MANIFEST).is_file()
@@ -336,16 +336,30 @@ def eval(
         if isinstance(other, Extractor):
             systems.append(pipeline.read_gold_texts(items, other, progress))
         else:
-            systems.append(_predictions(items, other)[0])
+            systems.append(
+                _predictions(other, _read_predictions(other), items, ontologies, progress)
+            )
     return evaluate.Evaluation(items, systems, ontologies)
 
 
+def _read_predictions(inputs: Inputs) -> list[Labelled]:
+    return [item.labelled for item in evaluate.read_gold(part_of(inputs, "test"))]
+
+
 def _predictions(
-    gold: Sequence[evaluate.Gold], inputs: Inputs
-) -> tuple[evaluate.System, list[Labelled]]:
-    labels = [item.labelled for item in evaluate.read_gold(part_of(inputs, "test"))]
-    name = Path(inputs).name if isinstance(inputs, str | PathLike) else "predictions"
-    return evaluate.System(name, evaluate.align(gold, labels)), labels
+    source: Inputs,
+    labels: Sequence[Labelled],
+    gold: Sequence[evaluate.Gold],
+    ontologies: Sequence[Ontology],
+    progress: Progress,
+) -> evaluate.System:
+    name = Path(source).name if isinstance(source, str | PathLike) else "predictions"
+    if strays := strays_of(labels, ontologies):
+        progress.note(
+            f"{name}: these classes are in no ontology, and count as wrong: "
+            f"{', '.join(sorted(strays)):.200}"
+        )
+    return evaluate.System(name, evaluate.align(gold, labels), strays=strays)
 
 
 def _extractor(

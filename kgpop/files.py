@@ -67,4 +67,4 @@ def refuse_overwriting(out: StrPath | None, inputs: Iterable[StrPath]) -> None:
         and os.path.isfile(out)
         and any(os.path.isfile(i) and os.path.samefile(out, i) for i in inputs)
     ):
-        raise KgpopError(f"{out} is also an input. Choose another --out.")
+        raise KgpopError(f"{out} is also an input. Write to another file.")

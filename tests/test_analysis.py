@@ -10,6 +10,7 @@ from helpers import (
     LOCATION,
     SHARED,
     WAR,
+    Notes,
     accusation,
     event,
     labelled,
@@ -69,6 +70,18 @@ def test_macro_weighs_classes_alike_and_a_class_that_is_only_predicted_counts():
         0.75,
         0.333,
     )
+
+
+def test_a_predicted_class_of_no_ontology_is_named_and_counts_as_wrong():
+    notes, predicted = Notes(), labelled(TEXT, FIGHT, QUAKE, event("quake", "quake"))
+    assert scores(GOLD, predicted, progress=notes)["see-classes", "overall"]["precision"] == 0.667
+    assert notes.notes == [
+        "predictions: these classes are in no ontology, and count as wrong: quake"
+    ]
+
+
+def test_a_perfect_score_on_few_events_has_no_interval_below_it():
+    assert scores(texts(["a", None]), texts(["a", None]))["events", "overall"]["low"] == 1
 
 
 def test_gold_classes_given_show_what_errors_of_class_cost():

@@ -80,6 +80,8 @@ def label(tmp_path):
             {("P276", "Ostå"), ("P17", "Sudan"), ("P1120", "twelve")},
         ),
         ("of 1804, on March 12, hurt 1,500", {("P585", "1804"), ("P1339", "1,500")}),
+        ("of 10–14 March 1804 cost 12 trillion", {("P585", "10–14 March 1804")}),
+        ("hit Air Sudan and the Sudan Times", set()),
         ("came on March 12th", {("P585", "March 12th")}),
         ("was before 13 March 1804 and 12 May 1805", set()),
         ("was not in [[South Sudan]], and hurt 112 or 1,500,000", set()),
@@ -115,6 +117,27 @@ def test_an_alias_maps_a_title_unless_it_is_a_nickname_and_ambiguity_labels_noth
     }
 
 
+def test_an_event_that_is_linked_elsewhere_is_known_by_its_name(label):
+    found = label(
+        A=(
+            "The [[Brine War]] began. The [[Battle of Ostå]] ended the Brine War. Brine War "
+            "II did not."
+        )
+    )
+    assert [words for _, words, _ in found["The Battle of Ostå ended the Brine War."]] == [
+        "Battle of Ostå",
+        "Brine War",
+        "Brine War",
+    ]
+    assert len(found) == 2
+
+
+def test_a_blank_node_is_found_by_its_name(label):
+    graph = 'wd:Q1 wdt:P31 wd:Q198 ; rdfs:label "Feud" ; wdt:P276 [ schema:name "Albert Hall" ] .'
+    (events,) = label(graph=graph, A="The [[feud]] began in Albert Hall.").values()
+    assert events == [("wd:Q198", "feud", {("wdt:P276", "Albert Hall")})]
+
+
 def test_event_free_sentences_hold_no_sign_of_an_event(label):
     found = label(
         A=(
@@ -143,6 +166,16 @@ def test_event_free_sentences_hold_no_sign_of_an_event(label):
         ),
         ("{|\n|[[a]]\n|}\n== [[H]] ==\nIt is {{convert|5|km|mi}} off.", "It is 5 km off.", []),
         (
+            "It ({{IPA|x}}; {{start date|1995|1|07}}) hit [[a]] ({{lang-tr|x}}).",
+            "It (7 January 1995) hit a.",
+            [("a", "A")],
+        ),
+        (
+            "{{USS|Wren|AM-1}} lost {{formatnum:64}} [[b#c|men]].\n==References==\nSmith.",
+            "USS Wren lost 64 men.",
+            [],
+        ),
+        (
             "See [https://example.org the site] or [[a: b]].",
             "See the site or a: b.",
             [("a: b", "A: b")],
@@ -157,7 +190,9 @@ def test_wikitext_becomes_what_a_reader_sees(wikitext, text, links):
 
 @given(
     st.lists(
-        st.sampled_from([*"ab |\n:#<>&=", "[[", "]]", "{{", "}}", "'''", "<ref>", "Page", "&#0;"])
+        st.sampled_from(
+            [*"ab |\n:#<>&=", "[[", "]]", "{{", "}}", "'''", "<ref>", "Page", "&#0;", "(", ")", ";"]
+        )
     )
 )
 def test_links_always_lie_in_the_prose(pieces):
@@ -175,7 +210,7 @@ def test_json_lines_with_titles_addresses_and_publication_dates(label, tmp_path)
     text = "Rain fell all day. A clash on Monday hit the port."
     links = [
         span(text, "clash") | {"title": "https://en.wikipedia.org/wiki/Battle_of_Ost%C3%A5"},
-        span(text, "the port") | {"iri": "http://www.wikidata.org/entity/Q2"},
+        span(text, "the port") | {"iri": "https://www.wikidata.org/wiki/Q2"},
     ]
     lines = [{"text": text, "date": "1804-03-13", "links": links}, {"text": "It never had links."}]
     (tmp_path / "news.jsonl").write_text("\n".join(map(json.dumps, lines * 2)))

@@ -1,5 +1,6 @@
 import bz2
 import csv
+import re
 
 import pyoxigraph as ox
 import pyshacl
@@ -177,7 +178,9 @@ def test_any_graph_by_its_type_and_subclass_properties(derive):
         "ex:Flood ex:under ex:Incident . "
         + """
         [] ex:kind ex:Flood ; ex:startDate "2020"^^xsd:gYear ; ex:depth 1.5 ; ex:homes 3 ;
-           ex:town ex:a ; ex:note "wet" ; ex:recordId 7 ; dct:modified "x" ; ex:checked true ;
+           ex:town ex:a ; ex:mood "wet" ;
+           ex:reported "2024-05-02" ; ex:year 2024 ; ex:hurt "4" ;
+           ex:recordId 7 ; dct:modified "x" ; ex:checked true ;
            ex:scan <https://example.org/a.PNG> ; ex:more "https://example.org/more" .
     """
         * 3
@@ -191,7 +194,10 @@ def test_any_graph_by_its_type_and_subclass_properties(derive):
         "depth": "number",
         "homes": "count",
         "town": "place",
-        "note": "text",
+        "mood": "text",
+        "reported": "date",
+        "year": "date",
+        "hurt": "count",
     }
     assert ontology.properties["ex:startDate"].marks == "start"
 
@@ -199,16 +205,11 @@ def test_any_graph_by_its_type_and_subclass_properties(derive):
 def test_a_file_a_packed_one_a_database_and_a_real_server_agree(tmp_path):
     file = write_graph(tmp_path / "graph.ttl", WIKIDATA)
     packed = tmp_path / "graph.TTL.bz2"
-    packed.write_bytes(bz2.compress(file.read_bytes()))
+    packed.write_bytes(bz2.compress(file.read_text().encode("utf-8-sig")))
 
     def derived(source):
         found = kgpop.ontology.derive(source, tmp_path / "mine.ttl", overwrite=True, **FEW)
-        return (
-            found.report,
-            found.ontology.classes,
-            found.ontology.properties,
-            found.shapes.count("sh:"),
-        )
+        return found.report, re.sub("dct:source .*", "", found.ontology.turtle)
 
     with oxigraph_server(tmp_path / "database", file) as url:
         served = derived(url)
@@ -253,7 +254,7 @@ def test_the_command_writes_three_files_and_says_what_went(tmp_path):
     ("turtle", "options", "message"),
     [
         (WIKIDATA, {"min_instances": 100}, "The largest has 6"),
-        (WIKIDATA, {"root": "wd:Q404"}, "no instance of wd:Q404 by wdt:P31"),
+        (WIKIDATA, {"root": "wd:Q404"}, "no instance of .*entity/Q404> by wdt:P31"),
         (WIKIDATA, {"root": "election"}, "neither a full IRI nor a CURIE"),
         (WIKIDATA, {"root": "https://example.org/> } #"}, "neither a full IRI nor a CURIE"),
         (WIKIDATA, {"preset": "yago"}, "--preset must be"),

@@ -16,7 +16,7 @@ _EXAMPLES = 3
 
 def show_derived(derived: Derived, out: str) -> None:
     ontology = derived.ontology
-    classes = {shorten(c.iri, ontology.prefixes): c for c in ontology.classes.values()}
+    classes = {shorten(c.iri, derived.prefixes): c for c in ontology.classes.values()}
     rows: list[list[Cell]] = [
         [
             v.term,
@@ -69,6 +69,8 @@ def show_dataset(dataset: Dataset, out: str) -> None:
     say("Read:\n" + "\n".join(f"  {name}: {count:,}" for name, count in dataset.read.items()))
     if unseen := [c.label for c in ontology.classes.values() if c.id not in dataset.classes]:
         say(f"No sentence for {counted(len(unseen), 'class')}: {', '.join(unseen):.300}.")
+    if unfound := [p.label for p in ontology.properties.values() if p.id not in dataset.properties]:
+        say(f"No value for {counted(len(unfound), 'property')}: {', '.join(unfound):.300}.")
     if not all(dataset.parts["mentions"]):
         say("A part has no event, since the text links to so few. Add more text.")
     if dataset.unreadable:

@@ -16,7 +16,7 @@ from kgpop.errors import KgpopError
 from kgpop.files import replacing
 from kgpop.graph.results import Table, write_csv
 from kgpop.graph.shapes import standalone_shapes
-from kgpop.namespaces import shorten
+from kgpop.namespaces import PREFIXES, shorten
 from kgpop.ontology import BUILT_IN, Ontology, from_turtle
 from kgpop.progress import Progress
 from kgpop.sources.presets import Preset, choose_preset, to_iri
@@ -58,6 +58,8 @@ class Derived:
     ontology: Ontology
     shapes: str
     report: list[Verdict]
+    prefixes: dict[str, str]
+    """Those of the report."""
 
     def save(self, out: Path) -> None:
         """The ontology goes last, so that its companions are whole once it is there."""
@@ -111,7 +113,8 @@ def derive_ontology(source: Source, name: str, wishes: Wishes, progress: Progres
     for root in sorted({*wishes.roots}):
         if to_iri(root, source) not in reached(candidates.sizes, candidates.parents):
             raise KgpopError(
-                f"{source.name} has no instance of {root} by {shorten(preset.type_property)}, nor "
+                f"{source.name} has no instance of <{to_iri(root, source)}> by "
+                f"{shorten(preset.type_property)}, nor "
                 f"of a class under it by {shorten(preset.subclass_property)}. Check --root, "
                 "--type-property and --subclass-property."
             )
@@ -143,16 +146,18 @@ def derive_ontology(source: Source, name: str, wishes: Wishes, progress: Progres
             progress.note(f"{shorten(term)} is {outcome}, which never passes.")
 
     ontology = from_turtle(name, describe(chosen, candidates.parents, facts, source, preset))
+    # Only prefixes that --include and --exclude know, so that a term can be pasted back.
+    known = {p: iri for p, iri in (PREFIXES | {**source.prefixes}).items() if p}
     readable = [
         verdict._replace(
-            term=shorten(verdict.term, ontology.prefixes),
+            term=shorten(verdict.term, known),
             label=rules.property_label(verdict.term, facts),
-            of=shorten(verdict.of, ontology.prefixes),
+            of=shorten(verdict.of, known),
         )
         for verdict in report
     ]
     readable.sort(key=lambda v: (v.kind, v.outcome != KEPT, v.outcome, -v.number, v.term, v.of))
-    return Derived(ontology, standalone_shapes(ontology), readable)
+    return Derived(ontology, standalone_shapes(ontology), readable, known)
 
 
 def _choose_classes(
@@ -204,16 +209,16 @@ def _choose_properties(
     exclude: set[str],
 ) -> list[Verdict]:
     datatypes: dict[str, Counter[str]] = {}
-    examples: dict[str, str] = {}
     for uses in counted.values():
-        examples |= uses.examples
         for iri, counts in uses.datatypes.items():
+            examples = sorted({*chosen.examples.get(iri, ()), *uses.examples[iri]})
+            chosen.examples[iri] = examples[:1] + examples[-1:]
             datatypes.setdefault(iri, Counter()).update(counts)
     chosen.datatypes = {
         iri: max(sorted(counts), key=counts.__getitem__) for iri, counts in datatypes.items()
     }
     faults = {
-        iri: rules.property_fault(iri, datatype, examples.get(iri, ""), facts, preset)
+        iri: rules.property_fault(iri, datatype, chosen.examples[iri], facts, preset)
         for iri, datatype in chosen.datatypes.items()
     }
     report = []

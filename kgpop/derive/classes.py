@@ -59,7 +59,13 @@ def find_candidates(
     homes: dict[str, str] = {}
     for term in order:
         above = {found.left_out.get(parent) for parent in parents[term]}
-        under_thing = NO_EVENT in above or any(map(is_thing, outside[term]))
+        # Long chains of doubtful links lead anywhere, so a parent that is plainly an event prevails.
+        under_event = any(
+            p in homes and rules.names_an_event(facts.label(p)) for p in parents[term]
+        )
+        under_thing = any(map(is_thing, parents[term] | outside[term])) or (
+            NO_EVENT in above and not under_event
+        )
         national = rules.is_about_one_country(term, facts) or parents[term] & found.folded.keys()
         if term in excluded or (EXCLUDED in above and term not in wanted):
             found.left_out[term] = EXCLUDED

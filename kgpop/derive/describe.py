@@ -37,6 +37,7 @@ class Chosen:
     """By class, then by property."""
     datatypes: dict[str, str] = field(default_factory=dict)
     """That of most of each property's values; a node's is empty."""
+    examples: dict[str, list[str]] = field(default_factory=dict)
     barred: set[str] = field(default_factory=set)
     """Classes whose instances are no events of the classes above them."""
 
@@ -52,7 +53,7 @@ def describe(chosen: Chosen, parents: Links, facts: Facts, source: Source, prese
     ]
     statements = [
         ("[]", header),
-        *((f"<{term}>", _class(term, chosen, parents, facts)) for term in chosen.instances),
+        *((f"<{term}>", _class(term, chosen, parents, facts)) for term in sorted(chosen.instances)),
         *_properties(properties, chosen, facts, source, preset),
     ]
     turtle = "".join(f"@prefix {p}: <{iri}> .\n" for p, iri in (PREFIXES | _VOID).items())
@@ -77,7 +78,7 @@ def _class(term: str, chosen: Chosen, parents: Links, facts: Facts) -> Iterator[
     yield f"rdfs:subClassOf {', '.join(f'<{parent}>' for parent in nearest) or 'sem:Event'}"
     yield "kg:inherits false"  # an award ceremony is a recurring event, but has no best sprinter
     yield f"void:entities {chosen.instances[term]}"
-    for iri, count in chosen.uses[term].items():
+    for iri, count in sorted(chosen.uses[term].items()):
         yield f"void:propertyPartition [ void:property <{iri}> ; void:triples {count} ]"
 
 
@@ -94,6 +95,7 @@ def _properties(
         kind = range_of(
             label.lower(),
             chosen.datatypes[iri],
+            chosen.examples[iri],
             rules.wikibase_type(iri, facts),
             reached(ranges[iri], above) | (typed if len(typed) == 1 else set()),
             own,
@@ -123,6 +125,7 @@ def _prefixes(terms: Iterable[str], declared: Mapping[str, str]) -> dict[str, st
     ):
         names = [name for name, iri in declared.items() if iri == namespace and name]
         word = re.sub("^[^a-z]+|[^a-z0-9]", "", local_name(namespace).lower().partition(".")[0])
+        names += ["sdo"] if namespace == "https://schema.org/" else []
         names += [word or "ns", *(f"{word or 'ns'}{n}" for n in range(2, len(prefixes) + 3))]
         prefixes[next(name for name in names if name not in prefixes)] = namespace
     return prefixes

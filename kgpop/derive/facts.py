@@ -45,4 +45,5 @@ def name_in(iri: str) -> str:
     """The words of an IRI's last part, as in "start date" for dbo:startDate."""
     name = local_name(iri)
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]+", " ", name).lower().strip()
+    words = re.sub(r"^[ep]\d+[a-z]? ", "", words)  # CIDOC numbers its terms
     return name if re.fullmatch(r"[A-Z]\d+", name) else words or iri

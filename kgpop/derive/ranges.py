@@ -20,8 +20,13 @@ _PLACES = {
     *(WD + q for q in ("Q2221906", "Q618123", "Q486972", "Q56061")),
 }
 _PLACE_LABEL = re.compile(
-    r"^(?:located|location|place|site)\b|\b(?:location|place|city|town|venue)$"
+    r"^(?:located|location|place|site|took place)\b|\b(?:location|place|city|town|venue)$"
 )
+_FORMS = {
+    Range.COUNT: re.compile(r"0|[1-9]\d*"),
+    Range.NUMBER: re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?"),
+    Range.DATE: re.compile(r"\d{4}(?:-\d\d){0,2}(?:T[\d:.Z+-]+)?"),
+}
 _MARKS = {
     "start": re.compile(r"\b(?:start|begin|began|launch|opening|inception)"),
     "end": re.compile(r"\b(?:end(?:s|ed|ing)?\b|finish|landing|closure|closing)"),
@@ -37,6 +42,7 @@ def shipped_property(iri: str) -> Property | None:
 def range_of(
     label: str,
     datatype: str,
+    examples: Sequence[str],
     wikibase_type: str | None,
     classes: Collection[str],
     constraints: Sequence[Constraint],
@@ -47,6 +53,8 @@ def range_of(
         # DBpedia gives a quantity its unit as datatype.
         fallback = Range.NUMBER if "dbpedia.org/datatype/" in datatype else Range.TEXT
         kind = next((kind for kind, iris in RANGE_IRIS.items() if datatype in iris), fallback)
+    if kind in (Range.TEXT, Range.COUNT) and not wikibase_type and examples:
+        kind = _by_looks(label, examples) or kind
     if kind is Range.NUMBER and (
         label.startswith("number of") or any(c.kind == INTEGER for c in constraints)
     ):
@@ -56,6 +64,15 @@ def range_of(
     if label.split()[-1] == "country":
         return Range.COUNTRY
     return Range.PLACE if _PLACES & {*classes} or _PLACE_LABEL.search(label) else Range.ENTITY
+
+
+def _by_looks(label: str, examples: Sequence[str]) -> Range | None:
+    """Many graphs, schema.org's above all, write dates and numbers as plain strings."""
+    is_year = label.split()[-1] in ("year", "date")
+    for kind, form in _FORMS.items():
+        if all(form.fullmatch(example) for example in examples):
+            return Range.DATE if kind is Range.COUNT and is_year else kind
+    return None
 
 
 def marks_of(label: str) -> str | None:

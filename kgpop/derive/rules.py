@@ -1,6 +1,7 @@
 """The rules that stand in for T-SEE's filtering by hand."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from kgpop.derive.facts import Facts, name_in
@@ -16,7 +17,7 @@ FOREIGN, UNSTATED = "outside the graph's own vocabulary", "a kind of value that 
 
 _THING = re.compile(
     r"(?:^|\s)(?:satellite|telescope|spacecraft|probe|rover|lander|orbiter|rocket|station|"
-    r"observatory|instrument|vehicle|aircraft|ship|building|stadium|venue|museum|monument|school|"
+    r"observatory|instrument|vehicle|aircraft|ship|building|stadium|venue|museum|monument|"
     r"film|album|song|book|newspaper|magazine|website|software|video game|character|"
     r"(?:television|tv|radio|web|film) (?:series|programme|program|episode)|disease|syndrome|"
     r"profession|person|human|organi[sz]ation|company|team|club|political party|"
@@ -28,8 +29,10 @@ _AFTER_HEAD = re.compile(r"\s(?:of|in|for|at|to|by|on|with|from|against|between|
 _NO_COUNTRY = re.compile(r"(?:American|Australian|Canadian)(?: rules)? football", re.IGNORECASE)
 _BY_NAME = {
     IDENTIFIER: re.compile(
-        r"\b(?:ids?|identifiers?|code|isbn|issn|doi|uuid|guid|username|hashtag|slug|"
-        r"(?:record|catalog(?:ue)?|accession|inventory|reference|serial) (?:number|no))$"
+        r"\b(?:ids?|identifiers?|identified by|(?<!dress )code|isbn|issn|doi|uuid|guid|"
+        r"username|hashtag|slug|"
+        r"(?:record|case|file|ticket|catalog(?:ue)?|accession|inventory|reference|"
+        r"serial) (?:number|no))$"
     ),
     MEDIA: re.compile(
         r"\b(?:images?|photo(?:graph)?s?|pictures?|logo|icon|thumbnail|depiction|videos?|audio|"
@@ -41,7 +44,7 @@ _BY_NAME = {
         r"different from|same as|see also|duplicated item|has list|is a list of|"
         r"category (?:for|of|contains)|(?:related|member|main) category|primary topic|"
         r"was (?:derived|generated|attributed)|main entity)\b|"
-        r"^(?:abstract|description|comment|label|(?:alternate |alt )?name|title|"
+        r"^(?:abstract|description|comment|label|(?:alternate |alt )?name|(?:has )?note|"
         r"(?:date |last )?(?:modified|updated|edited)(?: \w+)?|(?:date |record )?created(?: at)?|"
         r"(?:entered|imported) \w+|revision|version)$"
     ),
@@ -110,22 +113,26 @@ def property_label(iri: str, facts: Facts) -> str:
 
 
 def property_fault(
-    iri: str, datatype: str, example: str, facts: Facts, preset: Preset
+    iri: str, datatype: str, examples: Sequence[str], facts: Facts, preset: Preset
 ) -> str | None:
     """Why a property is no relation of an event, if it is none."""
-    if iri in (preset.type_property, preset.subclass_property) or iri.startswith(_ABOUT_THE_RECORD):
+    example = examples[0] if examples else ""
+    if iri in (
+        preset.type_property,
+        preset.subclass_property,
+        WDT + "P31",
+        WDT + "P279",
+    ) or iri.startswith(_ABOUT_THE_RECORD):
         return HOUSEKEEPING
     if iri.startswith(KG):
         shipped = load_ontologies(shipped_names())
         return None if any(iri.removeprefix(KG) in o.properties for o in shipped) else HOUSEKEEPING
-    if iri.startswith(WDT.removesuffix("direct/")) and not iri.startswith(WDT):
-        return HOUSEKEEPING  # the same statements again, with their qualifiers
     kind = wikibase_type(iri, facts)
     if kind in _BY_WIKIBASE_TYPE or is_identifier(iri):
         return _BY_WIKIBASE_TYPE.get(kind or "", IDENTIFIER)
     names = [property_label(iri, facts).lower(), *map(name_in, (iri, *facts.get(iri, "above")))]
     for reason, words in _BY_NAME.items():
-        # An item, such as a tennis tournament's dress code, is neither an identifier nor a file.
+        # A Wikidata item is neither an identifier nor a file, whatever the property is called.
         if any(map(words.search, names)) and (kind != "WikibaseItem" or reason == HOUSEKEEPING):
             return reason
     if datatype and PREFIXES["owl"] + "InverseFunctionalProperty" in facts.get(iri, "type"):
@@ -136,7 +143,7 @@ def property_fault(
     if is_address or _MEDIA_FILE.search(example.lower()):
         return MEDIA
     if _UNSTATED_TYPES.search(datatype) or re.search(
-        r"\b(?:lat|latitude|long|longitude)$", names[0]
+        r"\b(?:lat|latitude|lng|lon|long|longitude)$", names[0]
     ):
         return UNSTATED
     return None if iri.startswith(preset.properties) else FOREIGN

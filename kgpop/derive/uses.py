@@ -1,5 +1,6 @@
 """How often a class's instances use each property."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from kgpop.sources.presets import Preset
 from kgpop.sources.source import BATCH, Bindings, Row, Source, TooHeavyError, iris
 
 _FINEST_SLICE = 2
+# Wikidata has each statement again, with its qualifiers and normalised.
+_RESTATED = re.compile(r"http://www\.wikidata\.org/prop/(?!direct/)")
 
 
 @dataclass
@@ -18,7 +21,8 @@ class Uses:
     instances: int = 0
     datatypes: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     """Statements, by property and their value's datatype; a node's is empty."""
-    examples: dict[str, str] = field(default_factory=dict)
+    examples: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """Some of each property's values, its first and last in the alphabet among them."""
 
 
 def count_uses(
@@ -31,12 +35,12 @@ def count_uses(
     for start in range(0, len(members), BATCH):
         for row in _in_slices(source, {**bindings, "class": members[start : start + BATCH]}, ""):
             iri = row["property"].value
+            if _RESTATED.match(iri):
+                continue
             uses.datatypes[iri][row["datatype"].value] += int(row["uses"].value)
             if iri == preset.type_property:
                 uses.instances += int(row["items"].value)
-            if "example" in row:
-                example = row["example"].value
-                uses.examples[iri] = min(uses.examples.get(iri, example), example)
+            uses.examples[iri] |= {row[end].value for end in ("first", "last") if end in row}
     return uses
 
 

@@ -7,7 +7,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +17,7 @@ from kgpop.distant.corpus import Corpus
 from kgpop.distant.dump import read_dump
 from kgpop.distant.items import Item, Items
 from kgpop.distant.labelling import Sentence
-from kgpop.distant.linked import Page, Redirect, normal_title, read_linked
+from kgpop.distant.linked import EventNames, Link, Page, Redirect, normal_title, read_linked
 from kgpop.distant.output import Dataset, Row, write_dataset
 from kgpop.errors import KgpopError
 from kgpop.events import Labelled, Unreadable
@@ -92,23 +92,23 @@ class _Labeller:
     ) -> None:
         self._corpus, self._items, self._ontology = corpus, items, ontology
         self._recipe, self._counts = recipe, counts
-        self._nouns = Counter[str]()
+        self._nouns, self._names = Counter[str](), EventNames()
 
     def rows(self, database: sqlite3.Connection, progress: Progress) -> list[Row]:
         database.execute("CREATE TABLE quiet (lot BLOB, words TEXT, record TEXT)")
         rows: list[Row] = []
-        done, total = 0, len(self._corpus)
-        for chunk in self._corpus.chunks():
-            progress.update(done / total, f"{len(rows):,} sentences with events")
-            done += len(chunk)
-            by_site = defaultdict(list)
-            for page in chunk:
-                by_site[page.site or self._recipe.site].append(page)
-            for site, pages in by_site.items():
-                titles = {link.target for page in pages for link in page.links}
-                titles |= {normal_title(p.document.title) for p in pages if p.document.title}
-                known = self._items.of(self._corpus.chains(titles), site)
-                rows += [row for page in pages if (row := self._label(page, known, database))]
+        for site, pages in self._by_site(progress, "looking up links"):
+            for title, items in self._look_up(pages, site).items():
+                if len(items) == 1 and items[0].classes:
+                    self._names.add(title)
+        for site, pages in self._by_site(progress, "labelling"):
+            named = [replace(page, links=self._names.unlinked_in(page)) for page in pages]
+            known = self._look_up([*pages, *named], site)
+            found = (
+                self._label(page, more.links, known, database)
+                for page, more in zip(pages, named, strict=True)
+            )
+            rows += filter(None, found)
         if not rows:
             raise KgpopError(self._why_none())
         wanted = round(len(rows) * self._recipe.event_free / (1 - self._recipe.event_free))
@@ -119,14 +119,40 @@ class _Labeller:
             )
         return rows + quiet
 
+    def _by_site(self, progress: Progress, status: str) -> Iterator[tuple[str, list[Page]]]:
+        done, total = 0, len(self._corpus)
+        for chunk in self._corpus.chunks():
+            progress.update(done / total, status)
+            done += len(chunk)
+            by_site = defaultdict(list)
+            for page in chunk:
+                by_site[page.site or self._recipe.site].append(page)
+            yield from by_site.items()
+
+    def _look_up(self, pages: Sequence[Page], site: str) -> dict[str, list[Item]]:
+        titles = {link.target for page in pages for link in page.links}
+        titles |= {normal_title(page.document.title) for page in pages if page.document.title}
+        return self._items.of(self._corpus.chains(titles), site)
+
     def _label(
-        self, page: Page, known: dict[str, list[Item]], database: sqlite3.Connection
+        self,
+        page: Page,
+        unlinked: list[Link],
+        known: dict[str, list[Item]],
+        database: sqlite3.Connection,
     ) -> Row | None:
         self._counts["links"] += len(page.links)
         self._counts["links to items of the graph"] += sum(
             bool(known[k.target]) for k in page.links
         )
-        sentence = Sentence(page, known, self._items.names, self._ontology)
+        if unlinked and not any(item.classes for link in page.links for item in known[link.target]):
+            return None
+        sentence = Sentence(
+            replace(page, links=sorted(page.links + unlinked)),
+            known,
+            self._items.names,
+            self._ontology,
+        )
         if sentence.is_ambiguous:
             self._counts["sentences with an ambiguous link"] += 1
             return None

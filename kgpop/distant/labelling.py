@@ -16,6 +16,11 @@ from kgpop.resolve.finding import find_dates, find_numbers
 from kgpop.resolve.numbers import parse_number
 from kgpop.sources.source import Term
 
+_NAME_BEFORE, _NAME_AFTER = re.compile(r"\b([A-Z][a-z]+) $"), re.compile(r" [A-Z]\w")
+_COMPASS = re.compile("North|South|East|West|New")
+_TITLE = re.compile(
+    "President|Minister|Governor|Senator|General|Marshal|Admiral|Colonel|Captain|Commander|King|Queen|Emperor|Prince|Sultan|Sir|Lord|The"
+)
 _YEAR_AND_ON = re.compile(r"\+?(-?\d{4,6}(?:-\d\d){0,2})(?:$|[TZ+-])")
 
 
@@ -107,6 +112,7 @@ class Sentence:
             span
             for span in spans
             if span != mention
+            and (span.overlap(mention) or not self._in_longer_name(span))
             and not any(
                 span.overlap(other) and (span != other or other not in unknown) for other in others
             )
@@ -114,6 +120,16 @@ class Sentence:
                 span != longer and span.overlap(longer) == len(span.text) for longer in spans
             )
         ]
+
+    def _in_longer_name(self, span: Span) -> bool:
+        """As in "Air France" or "Napoleon III", but not "General Ney"."""
+        before = _NAME_BEFORE.search(self._text, max(0, span.start - 30), span.start)
+        joined = (
+            before
+            and not _TITLE.fullmatch(before[1])
+            and (before.start() or _COMPASS.match(before[1]))
+        )
+        return span.text[0].isupper() and bool(joined or _NAME_AFTER.match(self._text, span.end))
 
     def _dated(self, written: str, prop: Property) -> Iterator[tuple[Span, Period | None]]:
         found = _YEAR_AND_ON.match(written)
@@ -128,7 +144,7 @@ class Sentence:
             alone = resolve_date(span.text, self._published)
             period = resolve_date(span.text, None, year=year) or alone
             if period and (_holds(period, stated) or (period == alone and _holds(stated, period))):
-                yield span, period if period == alone else None
+                yield span, period if period == alone and period.precision != "range" else None
 
     @cached_property
     def _dates(self) -> list[Span]:

@@ -1,5 +1,6 @@
 """Text with links, from JSON Lines."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,10 +8,14 @@ from urllib.parse import unquote
 
 from kgpop.errors import KgpopError
 from kgpop.events import Document, Span, Unreadable, read_list, read_span
+from kgpop.namespaces import WD
 from kgpop.read import Reader, Record
 
 HOLE = "\ufffc"
 """Stands for words that a template would have given."""
+
+
+_WORD = re.compile(r"\w+")
 
 
 class Link(NamedTuple):
@@ -41,9 +46,9 @@ def is_address(target: str) -> bool:
 
 
 def normal_title(written: str) -> str:
-    """As MediaWiki stores it. An address stays as it is."""
+    """As MediaWiki stores it. An address stays, but a Wikidata page's becomes its item's."""
     if is_address(written := written.strip()):
-        return written
+        return re.sub(r"^https?://(?:www\.)?wikidata\.org/(?:wiki|entity)/", WD, written)
     title = " ".join(unquote(written.partition("#")[0]).replace("_", " ").split()).lstrip(":")
     return title[:1].upper() + title[1:]
 
@@ -61,3 +66,32 @@ def _page(record: Record, document: Document) -> Page:
             raise KgpopError(f'the link on {span.text!r:.60} needs a "title" or an "iri"')
         links.append(Link(span.start, span.end, normal_title(target)))
     return Page(document, sorted(links), is_linked=record.fields.get("links") is not None)
+
+
+class EventNames:
+    """Titles of events, to be found unlinked, since a page links each only once."""
+
+    def __init__(self) -> None:
+        self._by_start: dict[tuple[str, ...], set[str]] = {}
+
+    def add(self, title: str) -> None:
+        if " " in title:
+            self._by_start.setdefault(tuple(_WORD.findall(title)[:3]), set()).add(title)
+
+    def unlinked_in(self, page: Page) -> list[Link]:
+        text, found = page.document.text, list[Link]()
+        words = list(_WORD.finditer(text))
+        for n, word in enumerate(words):
+            starts = (tuple(w[0] for w in words[n : n + size]) for size in (2, 3))
+            titles = (title for start in starts for title in self._by_start.get(start, ()))
+            title = max(
+                (t for t in titles if text.startswith(t, word.start())), key=len, default=""
+            )
+            start, end = word.start(), word.start() + len(title)
+            if (
+                title
+                and not _WORD.match(text, end)
+                and not any(k.start < end and start < k.end for k in (*page.links, *found))
+            ):
+                found.append(Link(start, end, title))
+        return found

@@ -1,35 +1,30 @@
 """Wikitext to the prose that a reader sees, with its links."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Container
+from itertools import accumulate
 
 import mwparserfromhell
 from mwparserfromhell import nodes
 from mwparserfromhell.wikicode import Wikicode
 
 from kgpop.distant.linked import HOLE, Link, normal_title
+from kgpop.distant.templates import render
 
 _REDIRECT = re.compile(r"\s*#redirect\s*:?\s*\[\[([^\]|]{1,500})", re.IGNORECASE)
 _UNSEEN_TAGS = {"ref", "references", "noinclude", "includeonly", "templatestyles", "sup"}
 _BLOCK_TAGS = {"table", "gallery", "pre", "timeline", "imagemap", "syntaxhighlight", "hr", "br"}
-_FOOTNOTE = re.compile(
-    r"(?:sfn|efn|harv|refn|cite |citation|anchor|use |dead link|clarif|according|better source|"
-    r"failed verif|page needed|ipa|respell|pronunciation|audio).*|r|rp|cn|fact|wh(?:en|o|ich)|"
-    r"by whom|dubious|vague|update inline"
-)
-_FIXED = {
-    "nbsp": " ",
-    "snd": " – ",
-    "spnd": " – ",
-    "ndash": "–",
-    "mdash": "—",
-    "'": "'",
-    "'s": "'s",
-}
-_LAST_ARGUMENT = {"nowrap", "nobr", "lang", "transl", "transliteration", "small", "em", "formatnum"}
+_LAST_ARGUMENT = {"nowrap", "nobr", "lang", "transl", "transliteration", "small", "em"}
 _OTHER_WIKI = re.compile(r"[a-z]{2,3}(?:-[a-z]+)?|wikt|wiktionary|commons|[dmqsw]")
 _QUOTES = re.compile(r"('{2,5})")
 _TRAIL = re.compile(r"[a-z]*")
+_ASIDE = re.compile(rf" ?\([ ,;{HOLE}]{{0,30}}\)|(?<=\()[ ,;{HOLE}]{{1,30}}|[,;] ?{HOLE}(?=[,;)])")
+_BACK_MATTER = re.compile(
+    r"^==\s*(?:See also|Notes|Footnotes|References|Sources|Bibliography|Further reading|"
+    r"External links)\s*==",
+    re.MULTILINE | re.IGNORECASE,
+)
 _DEEPEST = 40
 
 
@@ -46,9 +41,10 @@ class Prose:
         self._pieces: list[str] = []
         self._length = self._bold = 0
         self.links: list[Link] = []
+        wikitext = _BACK_MATTER.split(wikitext, maxsplit=1)[0]
         # An unclosed '' would make the parser miss the end of the table or note around it.
         self._walk(mwparserfromhell.parse(wikitext, skip_style_tags=True), 0)
-        self.text = "".join(self._pieces)
+        self.text, self.links = _without_asides("".join(self._pieces), self.links)
         self.links = [
             link._replace(end=_TRAIL.match(self.text, link.end).end())  # type: ignore[union-attr]
             for link in self.links
@@ -107,20 +103,30 @@ class Prose:
         start = self._length
         self._walk(node.text or node.title, depth + 1)
         target = normal_title(node.title.strip_code())
-        if target and not elsewhere and self._length > start:
+        # A section of an event's page is about something less than the event.
+        if target and not elsewhere and "#" not in written and self._length > start:
             self.links.append(Link(start, self._length, target))
 
     def _template(self, node: nodes.Template, depth: int) -> None:
-        name = node.name.strip_code().strip().lower().replace("_", " ")
+        name, _, first = " ".join(node.name.strip_code().replace("_", " ").split()).partition(":")
         arguments = [parameter.value for parameter in node.params if not parameter.showkey]
-        if name in _FIXED:
-            self._add(_FIXED[name])
-        elif name in _LAST_ARGUMENT and arguments:
+        if name.lower() in _LAST_ARGUMENT and arguments:
             self._walk(arguments[-1], depth + 1)
-        elif name in ("convert", "cvt") and len(arguments) > 1 and len(arguments[1]) > 0:
-            is_range = len(arguments) > 3 and str(arguments[2]).strip()[:1].isdigit()
-            self._add(" ".join(a.strip_code().strip() for a in arguments[: 4 if is_range else 2]))
-        elif "\n" in node:  # an infobox, which stands beside the text
-            self._add("\n\n")
-        elif not _FOOTNOTE.fullmatch(name):
-            self._add(HOLE)
+        elif (
+            words := render(name, [first] if first else [a.strip_code().strip() for a in arguments])
+        ) is not None:
+            self._add(words)
+        else:  # one of several lines is an infobox, which stands beside the text
+            self._add("\n\n" if "\n" in node else HOLE)
+
+
+def _without_asides(text: str, links: list[Link]) -> tuple[str, list[Link]]:
+    """A pronunciation or a foreign name in brackets need not cost its sentence."""
+    gaps = [found.span() for found in _ASIDE.finditer(text)]
+    ends, shifts = [end for _, end in gaps], [0, *accumulate(end - start for start, end in gaps)]
+    kept = []
+    for link in links:
+        before = bisect_right(ends, link.start)
+        if before == len(gaps) or link.end <= gaps[before][0]:
+            kept.append(Link(link.start - shifts[before], link.end - shifts[before], link.target))
+    return _ASIDE.sub("", text), kept

@@ -25,6 +25,8 @@ class System:
     mentions: Sequence[Sequence[Mention]]
     given: Sequence[Sequence[Mention]] | None = None
     """Its values for the gold events, where it can be told those."""
+    strays: frozenset[str] = frozenset()
+    """Its classes that are in no ontology, and so are wrong."""
 
 
 class Evaluation(Scores):
@@ -41,7 +43,10 @@ class Evaluation(Scores):
         self.measures: dict[str, list[dict[str, Measure]]] = {}
         """Like `cases`: by ontology, then by system."""
         for ontology in ontologies:
-            cases = [cases_of(gold, system.mentions, ontology, ontologies) for system in systems]
+            cases = [
+                cases_of(gold, system.mentions, ontology, ontologies, system.strays)
+                for system in systems
+            ]
             measures = [score_cases(ontology, of_system) for of_system in cases]
             if not measures[0]:
                 continue
@@ -58,8 +63,8 @@ class Evaluation(Scores):
         if not self:
             names = " or ".join(ontology.name for ontology in ontologies)
             raise KgpopError(
-                f"the gold labels hold no event of {names}. Give their ontology with "
-                "--ontology, or its --model."
+                f"the gold labels hold no event of {names}. Give the --model that was trained "
+                "for them, or with a file of predictions their --ontology."
             )
 
     def analysis(self) -> Analysis:

@@ -1,6 +1,6 @@
 """Gold and predicted mentions side by side, for each ontology."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from kgpop.errors import KgpopError
@@ -22,6 +22,7 @@ def cases_of(
     predicted: Sequence[Sequence[Mention]],
     ontology: Ontology,
     all_scored: Sequence[Ontology],
+    strays: Container[str] = (),
 ) -> list[Case]:
     """The texts that were labelled for `ontology`, with its mentions alone."""
     own = {name for c in ontology.classes.values() for name in (c.id, c.category)}
@@ -31,7 +32,7 @@ def cases_of(
         Case(
             item.labelled.document,
             [m for m in item.labelled.mentions if item.loose or m.event_class in own],
-            [m for m in mentions if m.event_class in own],
+            [m for m in mentions if m.event_class in own or m.event_class in strays],
             item.loose,
         )
         for item, mentions in zip(gold, predicted, strict=True)

@@ -61,7 +61,11 @@ def align(gold: Sequence[Gold], predicted: Sequence[Labelled]) -> list[Sequence[
     for document in (item.labelled.document for item in gold):
         found = lines[document.text, document.id] or lines[document.text, None]
         if not found:
-            raise KgpopError(f"the predictions have no line with the text of {document.id}")
+            same_id = any(text.document.id == document.id for text in predicted)
+            raise KgpopError(
+                f"the predictions have no line with the text of {document.id}"
+                + (". One has that id, but its text differs." if same_id else "")
+            )
         aligned.append([mention for text in found.values() for mention in text.mentions])
     return aligned
 
@@ -87,3 +91,18 @@ def ontologies_to_score(
         if names and not any(mention.event_class in o.classes for o in (*found.values(), *known))
     ]
     return ontologies_of([*labels, *strays], beside) or built_in
+
+
+def strays_of(predicted: Sequence[Labelled], ontologies: Sequence[Ontology]) -> frozenset[str]:
+    """Classes that should be of `ontologies`, but are in none that is known."""
+    names = {ontology.name for ontology in ontologies}
+    known = {
+        name
+        for o in (*ontologies, *load_ontologies(BUILT_IN))
+        for c in o.classes.values()
+        for name in (c.id, c.category)
+    }
+    meant = (text for text in predicted if names.issuperset(text.ontologies))
+    return frozenset(
+        m.event_class for text in meant for m in text.mentions if m.event_class not in known
+    )

@@ -33,7 +33,7 @@ def resampled(measure: Measure) -> Figures:
     ]
     texts, classes, right, predicted, gold = np.array(rows).T
     rng, size = np.random.default_rng(0), len(measure.texts)
-    figures = np.zeros((RESAMPLES, 2))
+    figures = np.full((RESAMPLES, 2), np.nan)  # a resample with no item has no score
     for figure in figures:
         weights = np.bincount(rng.integers(size, size=size), minlength=size)[texts]
         hits, totals = (np.bincount(classes, weights * n) for n in (2 * right, predicted + gold))
@@ -44,12 +44,13 @@ def resampled(measure: Measure) -> Figures:
 
 def interval(figures: Figures) -> tuple[float, float]:
     """The middle 95%."""
-    low, high = np.percentile(figures, [2.5, 97.5])
+    low, high = np.nanpercentile(figures, [2.5, 97.5])
     return float(low), float(high)
 
 
 def p_value(differences: Figures) -> float:
     """Two-sided: how often a resample has no difference, or the opposite one."""
+    differences = differences[~np.isnan(differences)]
     rarer = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
     return min(1.0, 2 * (rarer + 1) / (len(differences) + 1))
 

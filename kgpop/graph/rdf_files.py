@@ -1,5 +1,6 @@
 """RDF files from anywhere, as triples of one graph."""
 
+import codecs
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,8 @@ def read_rdf(path: Path, prefixes: dict[str, str] | None = None) -> Iterator[ox.
     if form is None:
         raise KgpopError(f"{path} is not named as RDF: use .ttl, .nt, .jsonld, .rdf, .nq or .trig")
     with unpacked(path) as stream:
+        if stream.read(3) != codecs.BOM_UTF8:
+            stream.seek(0)
         parser = ox.parse(stream, form, base_iri=path.resolve().as_uri(), rename_blank_nodes=True)
         yield from (ox.Quad(quad.subject, quad.predicate, quad.object) for quad in parser)
         if prefixes is not None:

@@ -19,7 +19,7 @@ E = TypeVar("E")
 _HEAD_RATE = 8
 _WARM_UP = 0.06
 _CHECKPOINT_SECONDS = 180
-# Development scores that differ by less are as good, and then the longer training is the better bet.
+# Development scores that differ by less are alike, and then the later epoch is the better bet.
 _NOISE = 0.015
 # A wider encoder needs smaller steps.
 _HIGHEST_RATE, _RATE_BY_WIDTH = 2e-4, 2e-4 * 384

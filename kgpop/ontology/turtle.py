@@ -148,4 +148,11 @@ def readable_turtle(triples: Iterable[ox.Triple], prefixes: Mapping[str, str]) -
     graph = rdflib.Graph(bind_namespaces="none")
     for prefix, namespace in prefixes.items():
         graph.bind(prefix, namespace, override=False)
-    return graph.parse(data="".join(f"{t} .\n" for t in triples), format="nt").serialize()
+    listed = list(triples)
+    # Blank nodes are sorted by name, so the same triples must give the same names.
+    blank = dict.fromkeys(
+        part.value for t in listed for part in t if isinstance(part, ox.BlankNode)
+    )
+    names = {label: rdflib.BNode(f"b{n:06}") for n, label in enumerate(blank)}
+    data = "".join(f"{triple} .\n" for triple in listed)
+    return graph.parse(data=data, format="nt", bnode_context=names).serialize()

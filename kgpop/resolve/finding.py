@@ -8,7 +8,8 @@ _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|"
     r"Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
 )
-_DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?\b", r"(?:\d{1,4}\s(?:BCE?|CE|AD)|\d{3,4})\b"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?\b(?:(?:\s?[-–]\s?|\sto\s)\d{1,2}(?:st|nd|rd|th)?\b)?"
+_YEAR = r"(?:\d{1,4}\s(?:BCE?|CE|AD)|\d{3,4})\b"
 _DATE = re.compile(
     rf"(?<![\w$£€])(?<!\d[.,])(?:\d{{4}}-\d\d-\d\d|"
     rf"(?:{_DAY}\s(?:of\s)?{_MONTH}|{_MONTH}\.?\s{_DAY})(?:,?\s{_YEAR})?|{_MONTH},?\s(?:of\s)?{_YEAR}|"
@@ -18,7 +19,7 @@ _DATE = re.compile(
 _NUMBER_WORD = (
     r"(?:one(?! of)|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|"
     r"six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozen|hundred|thousand|"
-    r"[mb]illion)\b"
+    r"(?:[mb]|tr)illion)\b"
 )
 _NUMBER = re.compile(
     rf"(?<!\w)(?<!\d[.,:])(?:\d+(?:,\d{{3}})*(?:\.\d+)?(?!\w|[.,:]\d)|{_NUMBER_WORD})"
