@@ -111,7 +111,7 @@ def train(
         float | None, typer.Option(help="Focal loss; 0 is none. T-SEE's is 2.")
     ] = None,
     dropout: Annotated[
-        float | None, typer.Option(help="Before the outputs: 0.1, or T-SEE's 0.3.")
+        float | None, typer.Option(help="Before the outputs: 0.2, or T-SEE's 0.3.")
     ] = None,
     class_thresholds: Annotated[
         bool | None, typer.Option(help="Tune a threshold for each class, as T-SEE does.")

@@ -59,7 +59,7 @@ def find_candidates(
     homes: dict[str, str] = {}
     for term in order:
         above = {found.left_out.get(parent) for parent in parents[term]}
-        # Long chains of doubtful links lead anywhere, so a parent that is plainly an event prevails.
+        # Chains of doubtful links lead anywhere, so a parent that is plainly an event prevails.
         under_event = any(
             p in homes and rules.names_an_event(facts.label(p)) for p in parents[term]
         )

@@ -36,7 +36,7 @@ class Settings:
     """By default it follows the encoder's width."""
     patience: int = 4
     focal_gamma: float = 0.0
-    dropout: float = 0.1
+    dropout: float = 0.2
     class_thresholds: bool = False
     seed: int = 0
 

@@ -27,7 +27,8 @@ from kgpop.ontology import Ontology, Range
 
 _OFF_ANCHOR = 0.2
 _CASELESS = 0.08
-_HIDDEN_TOKENS = 0.04
+# Hiding many actors' names would teach the network to guess their countries.
+_HIDDEN, _HIDDEN_WITH_COUNTRIES = 0.15, 0.04
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,7 +162,8 @@ def collate(
     classes = np.zeros((len(events), labels.class_range(last).stop), np.float32)
     tags = np.zeros((len(events), ids.shape[1], labels.slot_range(last).stop, 3), np.float32)
     allowed = np.zeros((len(events), tags.shape[2]), np.float32)
-    hidden = (torch.rand(ids.shape) < _HIDDEN_TOKENS) & words
+    share = _HIDDEN_WITH_COUNTRIES if labels.countries else _HIDDEN
+    hidden = (torch.rand(ids.shape) < share) & words
     for row, example in enumerate(examples):
         looked_for[row, example.heads] = 1
     for number, (row, event) in enumerate(events):

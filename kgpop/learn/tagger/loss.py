@@ -10,6 +10,8 @@ from kgpop.learn.tagger.network import TaggerNetwork
 
 _NEVER = -1e4
 _TOPIC_WEIGHT = 0.5
+# Labels are noisy, and a network that is sure of each learns the noise.
+_SMOOTHING = 0.1
 _ANCHOR_WEIGHT, _TAG_WEIGHT, _MODALITY_WEIGHT, _ACTOR_WEIGHT = 1.5, 0.4, 0.6, 0.25
 
 
@@ -41,11 +43,11 @@ def _event_loss(
     # Where a span begins and whether it is alleged matter only inside one.
     within = counted * batch["tags"][..., INSIDE]
 
+    targets = batch["classes"].lerp(~foreign / sizes[heads, None], _SMOOTHING)
+
     def class_loss(logits: Tensor) -> Tensor:
         own = logits.float().masked_fill(foreign, _NEVER)
-        return focused(
-            functional.cross_entropy(own, batch["classes"], reduction="none"), gamma
-        ).sum()
+        return focused(functional.cross_entropy(own, targets, reduction="none"), gamma).sum()
 
     weights = torch.stack([counted, within, within], -1)
     return (
