@@ -23,7 +23,7 @@ from kgpop.learn.settings import Settings
 from kgpop.namespaces import PREFIXES
 from kgpop.read import Reader, require_all
 
-PAPER = {"wikidata-see": (0.85, 0.76, 0.88), "dbpedia-see": (0.92, 0.75, 0.82)}
+PAPER = {"dbpedia-see": (0.92, 0.75, 0.82), "wikidata-see": (0.85, 0.76, 0.88)}
 MEASURES = ("see-classes", "see-relations", "see-relations-given-classes")
 HELD_OUT = 900
 

@@ -9,15 +9,14 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from kgpop.errors import KgpopError
-from kgpop.evaluate import Gold, System
 from kgpop.events import Document, Labelled, Unreadable
-from kgpop.extractors import Answerer, Extractor
+from kgpop.extractors import Extractor
 from kgpop.files import StrPath
 from kgpop.graph.loader import Loader, Reading
 from kgpop.graph.store import Store
 from kgpop.ontology import Ontology, load_ontologies, shipped_names
 from kgpop.progress import Progress
-from kgpop.read import Reader, require_all
+from kgpop.read import Reader
 from kgpop.resolve import resolve
 from kgpop.resolve.context import Context
 from kgpop.resources import VERSION
@@ -104,18 +103,6 @@ def load_store(
             tally.add(chunk)
         loader.finish()
     return tally.close()
-
-
-def read_gold_texts(gold: Sequence[Gold], extractor: Extractor, progress: Progress) -> System:
-    documents = [item.labelled.document for item in gold]
-    found = require_all(extract_documents(Reader(documents), extractor, progress))
-    given = None
-    if isinstance(extractor, Answerer) and not any(item.loose for item in gold):
-        progress.update(None, "reading again, with the gold classes given")
-        given = extractor.answer([d.text for d in documents], [g.labelled.mentions for g in gold])
-    return System(
-        str(extractor.run.get("model", "model")), [text.mentions for text in found], given
-    )
 
 
 def _extract(extractor: Extractor, documents: Sequence[Document]) -> list[Reading]:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from helpers import CODEBOOK, DEATHS, EARTHQUAKE, NEWS, SHARED, needs_shared
@@ -163,3 +164,20 @@ def test_accuracy_on_the_development_sets(tagger, gold, floors):
     for name, floor in floors.items():
         total = measures[name].overall
         assert (total.recall if measures[name].recall_only else total.f1) >= floor
+
+
+def with_thresholds(**thresholds):
+    model = load_model()
+    heads = [replace(h, thresholds=replace(h.thresholds, **thresholds)) for h in model.labels.heads]
+    return replace(model, labels=replace(model.labels, heads=heads)).tagger([model.ontologies[0]])
+
+
+def test_further_values_can_be_held_to_a_higher_threshold():
+    text = ["Kenya accused Uganda and Sudan."]
+    ((both,),), ((one,),) = (with_thresholds(further=t).extract(text) for t in (0, 1.1))
+    assert (len(both.values_of("patient")), len(one.values_of("patient"))) == (2, 1)
+
+
+def test_pooling_reads_one_event_but_leaves_two_clear_ones_apart():
+    text = ["Kenya accused Uganda, and Peru signed a treaty with Chile."]
+    assert [len(with_thresholds(pooled=t).extract(text)[0]) for t in (1.5, 9)] == [2, 1]

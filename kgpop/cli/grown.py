@@ -6,7 +6,8 @@ from pathlib import Path
 
 from kgpop.cli.display import counted, say, show_table
 from kgpop.dataset_folder import PARTS
-from kgpop.derive import KEPT, Derived, companion
+from kgpop.derive import Derived, companion
+from kgpop.derive.choice import KEPT
 from kgpop.distant import Dataset
 from kgpop.graph.results import Cell, Table
 from kgpop.namespaces import shorten

@@ -1,17 +1,19 @@
 """An event ontology from a graph, by the SPARQL in queries/derive."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from kgpop.derive import rules
-from kgpop.derive.classes import EXCLUDED, FOLDED, NO_EVENT, Candidates, find_candidates
+from kgpop.derive.choice import FEW_INSTANCES, KEPT, Verdict, choose_classes, choose_properties
+from kgpop.derive.classes import EXCLUDED, NO_EVENT, find_candidates
+from kgpop.derive.classes import FOLDED as FOLDED
+from kgpop.derive.classes import Candidates as Candidates
 from kgpop.derive.describe import Chosen, describe
 from kgpop.derive.facts import Facts
 from kgpop.derive.hierarchy import reached
-from kgpop.derive.uses import Uses, count_uses
+from kgpop.derive.uses import Uses as Uses
+from kgpop.derive.uses import count_uses as count_uses
 from kgpop.errors import KgpopError
 from kgpop.files import replacing
 from kgpop.graph.results import Table, write_csv
@@ -19,10 +21,9 @@ from kgpop.graph.shapes import standalone_shapes
 from kgpop.namespaces import PREFIXES, shorten
 from kgpop.ontology import BUILT_IN, Ontology, from_turtle
 from kgpop.progress import Progress
-from kgpop.sources.presets import Preset, choose_preset, to_iri
+from kgpop.sources.presets import Preset as Preset
+from kgpop.sources.presets import choose_preset, to_iri
 from kgpop.sources.source import Source
-
-KEPT, FEW_INSTANCES, FEW_USES = "kept", "too few instances", "too few uses"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,18 +40,6 @@ class Wishes:
     def __post_init__(self) -> None:
         if min(self.min_instances, self.min_uses) < 1:
             raise KgpopError("--min-instances and --min-uses must be at least 1")
-
-
-class Verdict(NamedTuple):
-    kind: str
-    """"class" or "property"."""
-    term: str
-    label: str
-    number: int
-    """A class's instances, or a property's uses on the instances of `of`."""
-    outcome: str
-    of: str = ""
-    """The class that a property was used on, or that a class was folded into."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +107,7 @@ def derive_ontology(source: Source, name: str, wishes: Wishes, progress: Progres
                 f"of a class under it by {shorten(preset.subclass_property)}. Check --root, "
                 "--type-property and --subclass-property."
             )
-    counted, report = _choose_classes(
+    counted, report = choose_classes(
         source, preset, candidates, wishes.min_instances, include, progress
     )
     if not counted:
@@ -134,7 +123,7 @@ def derive_ontology(source: Source, name: str, wishes: Wishes, progress: Progres
     facts.fetch(rules.described_as(iri) for uses in counted.values() for iri in uses.datatypes)
     chosen = Chosen({term: uses.instances for term, uses in counted.items()})
     chosen.barred = {t for t, why in candidates.left_out.items() if why in (EXCLUDED, NO_EVENT)}
-    report += _choose_properties(chosen, counted, facts, preset, wishes.min_uses, include, exclude)
+    report += choose_properties(chosen, counted, facts, preset, wishes.min_uses, include, exclude)
     for term in sorted(
         (include | exclude)
         - {v.term for v in report}
@@ -158,77 +147,3 @@ def derive_ontology(source: Source, name: str, wishes: Wishes, progress: Progres
     ]
     readable.sort(key=lambda v: (v.kind, v.outcome != KEPT, v.outcome, -v.number, v.term, v.of))
     return Derived(ontology, standalone_shapes(ontology), readable, known)
-
-
-def _choose_classes(
-    source: Source,
-    preset: Preset,
-    candidates: Candidates,
-    fewest: int,
-    include: set[str],
-    progress: Progress,
-) -> tuple[dict[str, Uses], list[Verdict]]:
-    sizes, counted = candidates.sizes, {}
-    report = [
-        Verdict(
-            "class",
-            term,
-            "",
-            size,
-            candidates.left_out.get(term, FOLDED),
-            candidates.folded.get(term, ""),
-        )
-        for term, size in sizes.items()
-        if term not in candidates.members
-    ]
-    narrower: dict[str, list[str]] = {}
-    for done, (term, members) in enumerate(candidates.members.items()):
-        members = [member for member in members if member in sizes]
-        size, needed = sum(sizes[member] for member in members), 1 if term in include else fewest
-        if size >= needed:
-            progress.update(done / len(candidates.members), "counting the uses of properties")
-            uses = count_uses(source, preset, members, narrower.get(term, ()))
-            if (size := uses.instances) >= needed:
-                counted[term] = uses
-                for above in reached(candidates.parents[term], candidates.parents):
-                    narrower.setdefault(above, []).extend(members)
-        if members:
-            report.append(
-                Verdict("class", term, "", size, KEPT if term in counted else FEW_INSTANCES)
-            )
-    return counted, report
-
-
-def _choose_properties(
-    chosen: Chosen,
-    counted: dict[str, Uses],
-    facts: Facts,
-    preset: Preset,
-    fewest: int,
-    include: set[str],
-    exclude: set[str],
-) -> list[Verdict]:
-    datatypes: dict[str, Counter[str]] = {}
-    for uses in counted.values():
-        for iri, counts in uses.datatypes.items():
-            examples = sorted({*chosen.examples.get(iri, ()), *uses.examples[iri]})
-            chosen.examples[iri] = examples[:1] + examples[-1:]
-            datatypes.setdefault(iri, Counter()).update(counts)
-    chosen.datatypes = {
-        iri: max(sorted(counts), key=counts.__getitem__) for iri, counts in datatypes.items()
-    }
-    faults = {
-        iri: rules.property_fault(iri, datatype, chosen.examples[iri], facts, preset)
-        for iri, datatype in chosen.datatypes.items()
-    }
-    report = []
-    for term, uses in counted.items():
-        for iri, counts in uses.datatypes.items():
-            outcome = faults[iri] or (KEPT if counts.total() >= fewest else FEW_USES)
-            if outcome not in rules.NEVER:
-                outcome = KEPT if iri in include else EXCLUDED if iri in exclude else outcome
-            report.append(Verdict("property", iri, "", counts.total(), outcome, term))
-        chosen.uses[term] = {
-            v.term: v.number for v in report[-len(uses.datatypes) :] if v.outcome == KEPT
-        }
-    return report

@@ -33,7 +33,7 @@ class Said:
 @dataclass(frozen=True, slots=True)
 class Mistake:
     level: str
-    """"event" or "value"."""
+    """Either "event" or "value"."""
     kind: str
     document: Document
     gold: Said | None

@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -48,6 +48,20 @@ class Task(Protocol[E]):
 
 
 @dataclass
+class _State:
+    """What a checkpoint holds beside the weights and the optimiser."""
+
+    seconds: float | None
+    average: list[Tensor]
+    best: list[Tensor] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+    step: int = 0
+    done: float = 0.0
+    """The share of the schedule that `average` has seen."""
+    spent: float = 0.0
+
+
+@dataclass
 class Fit(Generic[E]):
     task: Task[E]
     settings: Settings
@@ -57,62 +71,60 @@ class Fit(Generic[E]):
 
     def run(self, checkpoint: Path, progress: Progress) -> list[float]:
         """Leave the best epoch's averaged weights in the network, and return each epoch's score."""
-        network, settings, optimiser = self.task.network, self.settings, self._optimiser()
+        settings, optimiser, initial = self.settings, self._optimiser(), self._weights()
         epochs = settings.epochs or settings.epochs_for(len(self.task.examples(random.Random(0))))
-        initial = self._weights()
-        state: dict[str, Any] = {"scores": [], "step": 0, "done": 0.0, "spent": 0.0}
-        state |= {"seconds": self.seconds, "average": self._weights(), "best": None}
+        state = _State(self.seconds, self._weights())
         if checkpoint.exists():
-            state = torch.load(checkpoint, initial[0].device, weights_only=True)
-            self._set_weights(state["weights"])
-            optimiser.load_state_dict(state["optimiser"])
-            progress.note(
-                f"Resuming after {len(state['scores'])} epochs and {state['step']} steps."
-            )
-        scores: list[float] = state["scores"]
-        started = time.monotonic() - state["spent"]
+            kept = torch.load(checkpoint, initial[0].device, weights_only=True)
+            self._set_weights(kept.pop("weights"))
+            optimiser.load_state_dict(kept.pop("optimiser"))
+            state = _State(**kept)
+            progress.note(f"Resuming after {len(state.scores)} epochs and {state.step} steps.")
+        saved = time.monotonic()
+        started = saved - state.spent
 
         def save() -> float:
-            state.update(weights=self._learned(), optimiser=optimiser.state_dict())
-            state["spent"] = time.monotonic() - started
             with replacing(checkpoint) as stream:
-                torch.save(state, stream)
+                parts = {"weights": self._learned(), "optimiser": optimiser.state_dict()}
+                torch.save(vars(state) | parts, stream)
             return time.monotonic()
 
-        saved = time.monotonic()
-        while len(scores) < epochs and state["done"] < 1 and not self._stalled(scores):
-            epoch = len(scores)
+        while len(state.scores) < epochs and state.done < 1 and not self._stalled(state.scores):
+            epoch = len(state.scores)
             batches = self._batches(random.Random(f"{settings.seed} {epoch}"))
-            for step in range(state["step"], len(batches)):
+            for step in range(state.step, len(batches)):
+                state.spent = time.monotonic() - started
                 done = (epoch + (step + 0.5) / len(batches)) / epochs
-                if state["seconds"]:  # the schedule follows whichever runs out first
-                    done = max(done, (time.monotonic() - started) / state["seconds"])
-                if done < 1:
-                    self._step(optimiser, batches[step], done, f"{settings.seed} {epoch} {step}")
-                state["step"] = step + 1
-                if done >= 1 or step % _AVERAGE_EVERY == 0 or step + 1 == len(batches):
-                    self._average(state["average"], state["done"], done)
-                    state["done"] = done
+                if state.seconds:  # the schedule follows whichever runs out first
+                    done = max(done, state.spent / state.seconds)
                 if done >= 1:
+                    self._average(state, done)
                     progress.note(f"{self.name}The time is up, in epoch {epoch + 1}.")
                     break
+                self._step(optimiser, batches[step], done, f"{settings.seed} {epoch} {step}")
+                state.step = step + 1
+                if step % _AVERAGE_EVERY == 0 or state.step == len(batches):
+                    self._average(state, done)
                 progress.update(done, f"{self.name}epoch {epoch + 1} of {epochs}")
                 if time.monotonic() - saved > _CHECKPOINT_SECONDS:
                     saved = save()
-            current = self._weights()
-            network.eval()
-            self._set_weights(state["average"])
-            scores.append(self.task.score())
-            progress.note(f"{self.name}Epoch {epoch + 1}: development score {scores[-1]:.3f}")
-            if scores[-1] >= max(scores) - _NOISE:
-                state["best"] = self._weights()
-            self._set_weights(current)
-            state["step"] = 0
+            self._end_epoch(state)
+            progress.note(f"{self.name}Epoch {epoch + 1}: development score {state.scores[-1]:.3f}")
             saved = save()
-        pairs = zip(state["best"], initial, strict=True)
+        pairs = zip(state.best, initial, strict=True)
         self._set_weights([best.lerp(first, settings.blend) for best, first in pairs])
-        network.eval()
-        return scores
+        self.task.network.eval()
+        return state.scores
+
+    def _end_epoch(self, state: _State) -> None:
+        current = self._weights()
+        self._set_weights(state.average)
+        self.task.network.eval()
+        state.scores.append(self.task.score())
+        if state.scores[-1] >= max(state.scores) - _NOISE:
+            state.best = self._weights()
+        self._set_weights(current)
+        state.step = 0
 
     def _learned(self) -> list[Tensor]:
         return [w.detach() for w in self.task.network.parameters() if w.requires_grad]
@@ -124,11 +136,12 @@ class Fit(Generic[E]):
         for weights, value in zip(self._learned(), values, strict=True):
             weights.copy_(value)
 
-    def _average(self, average: list[Tensor], before: float, now: float) -> None:
+    def _average(self, state: _State, done: float) -> None:
         """A moving average over the last part of the steps so far, however many there will be."""
-        share = min(1.0, (now - before) / (_AVERAGED_SHARE * now))
-        for mean, weights in zip(average, self._learned(), strict=True):
+        share = min(1.0, (done - state.done) / (_AVERAGED_SHARE * done))
+        for mean, weights in zip(state.average, self._learned(), strict=True):
             mean.lerp_(weights, share)
+        state.done = done
 
     def _stalled(self, scores: list[float]) -> bool:
         """Clearly worse for a while, or with nothing left to learn."""

@@ -6,7 +6,7 @@ from typing import Any
 from kgpop.defaults import T_SEE, TAGGER
 from kgpop.errors import KgpopError
 
-_FEWEST_EPOCHS, _MOST_EPOCHS, _EXAMPLES_SEEN = 8, 20, 72_000
+_FEWEST_EPOCHS, _MOST_EPOCHS, _EXAMPLES_SEEN = 8, 20, 60_000
 _USUAL: dict[str, dict[str, Any]] = {
     TAGGER: {},
     T_SEE: {

@@ -1,0 +1,98 @@
+"""The eval command: who is scored, and against whom."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from kgpop import defaults, evaluate, pipeline
+from kgpop.api.arguments import choose_extractor
+from kgpop.dataset_folder import ontologies_beside, part_of
+from kgpop.errors import KgpopError
+from kgpop.evaluate.gold import ontologies_to_score, strays_of
+from kgpop.events import Labelled
+from kgpop.extractors import Answerer, Extractor
+from kgpop.extractors.folder import MANIFEST
+from kgpop.files import StrPath
+from kgpop.ontology import Ontology, OntologySources, load_ontologies
+from kgpop.progress import Progress
+from kgpop.read import Inputs, Reader, require_all
+
+
+def eval(
+    gold: Inputs,
+    predicted: Inputs | None = None,
+    *,
+    ontology: OntologySources = (),
+    extractor: str | Extractor | None = None,
+    model: StrPath = defaults.MODEL,
+    against: StrPath | Sequence[Inputs | Extractor] = (),
+    runs: int = 1,
+    progress: Progress | None = None,
+) -> evaluate.Evaluation:
+    """Score `predicted`, or else an extractor's own reading of the gold texts.
+
+    Each of `against`, a model or more predictions, is compared with it, as are further `runs`.
+    The result holds the measures by ontology and name, and has an `analysis()`.
+    """
+    if runs < 1 or (runs > 1 and predicted is not None):
+        raise KgpopError("--runs must be at least 1, and repeats a model; for files, use --against")
+    items = evaluate.read_gold(part_of(gold, "test"))
+    progress = progress or Progress()
+    if predicted is None:
+        chosen = choose_extractor(extractor, model, ontology)
+        ontologies = chosen.ontologies
+        systems = [_read_by(items, chosen, progress) for _ in range(runs)]
+        systems[1:] = [replace(s, name=f"{s.name}, run {n}") for n, s in enumerate(systems[1:], 2)]
+    else:
+        labels = _read_predictions(predicted)
+        ontologies = load_ontologies(ontology) or ontologies_to_score(
+            items, labels, ontologies_beside(gold)
+        )
+        systems = [_predictions(predicted, labels, items, ontologies, progress)]
+    for other in [against] if isinstance(against, str | PathLike) else against:
+        if isinstance(other, str | PathLike) and (
+            other == defaults.MODEL or Path(other, MANIFEST).is_file()
+        ):
+            other = choose_extractor(None, other, ontology)
+        if isinstance(other, Extractor):
+            systems.append(_read_by(items, other, progress))
+        else:
+            systems.append(
+                _predictions(other, _read_predictions(other), items, ontologies, progress)
+            )
+    return evaluate.Evaluation(items, systems, ontologies)
+
+
+def _read_predictions(inputs: Inputs) -> list[Labelled]:
+    return [item.labelled for item in evaluate.read_gold(part_of(inputs, "test"))]
+
+
+def _predictions(
+    source: Inputs,
+    labels: Sequence[Labelled],
+    gold: Sequence[evaluate.Gold],
+    ontologies: Sequence[Ontology],
+    progress: Progress,
+) -> evaluate.System:
+    name = Path(source).name if isinstance(source, str | PathLike) else "predictions"
+    if strays := strays_of(labels, ontologies):
+        progress.note(
+            f"{name}: these classes are in no ontology, and count as wrong: "
+            f"{', '.join(sorted(strays)):.200}"
+        )
+    return evaluate.System(name, evaluate.align(gold, labels), strays=strays)
+
+
+def _read_by(
+    gold: Sequence[evaluate.Gold], extractor: Extractor, progress: Progress
+) -> evaluate.System:
+    documents = [item.labelled.document for item in gold]
+    found = require_all(pipeline.extract_documents(Reader(documents), extractor, progress))
+    given = None
+    if isinstance(extractor, Answerer) and not any(item.loose for item in gold):
+        progress.update(None, "reading again, with the gold classes given")
+        given = extractor.answer([d.text for d in documents], [g.labelled.mentions for g in gold])
+    return evaluate.System(
+        str(extractor.run.get("model", "model")), [text.mentions for text in found], given
+    )
