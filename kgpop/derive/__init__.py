@@ -7,13 +7,9 @@ from pathlib import Path
 from kgpop.derive import rules
 from kgpop.derive.choice import FEW_INSTANCES, KEPT, Verdict, choose_classes, choose_properties
 from kgpop.derive.classes import EXCLUDED, NO_EVENT, find_candidates
-from kgpop.derive.classes import FOLDED as FOLDED
-from kgpop.derive.classes import Candidates as Candidates
 from kgpop.derive.describe import Chosen, describe
 from kgpop.derive.facts import Facts
 from kgpop.derive.hierarchy import reached
-from kgpop.derive.uses import Uses as Uses
-from kgpop.derive.uses import count_uses as count_uses
 from kgpop.errors import KgpopError
 from kgpop.files import replacing
 from kgpop.graph.results import Table, write_csv
@@ -21,7 +17,6 @@ from kgpop.graph.shapes import standalone_shapes
 from kgpop.namespaces import PREFIXES, shorten
 from kgpop.ontology import BUILT_IN, Ontology, from_turtle
 from kgpop.progress import Progress
-from kgpop.sources.presets import Preset as Preset
 from kgpop.sources.presets import choose_preset, to_iri
 from kgpop.sources.source import Source
 

@@ -18,6 +18,7 @@ from kgpop.extractors.tagger.labels import (
     MENTION,
     Head,
     Labels,
+    Thresholds,
     country_tokens,
 )
 from kgpop.extractors.tagger.windows import UNKNOWN_SHAPE, Ints, Window, make_windows
@@ -25,6 +26,7 @@ from kgpop.gazetteer import INTERNATIONAL, countries_by_code, find_names
 from kgpop.learn.data import mentions_of, passages
 from kgpop.ontology import Ontology, Range
 
+_POOLED, _NEARLY_ALL = 1.5, 0.98
 _OFF_ANCHOR = 0.2
 _CASELESS = 0.08
 # Hiding many actors' names would teach the network to guess their countries.
@@ -52,6 +54,12 @@ class Example:
     told: Ints
 
 
+def _marks_one_event(data: Sequence[Labelled], ontology: Ontology) -> bool:
+    """As distant labels do, however many events a sentence has."""
+    counts = [len({m.span for m in mentions_of(text, ontology)}) for text in data]
+    return counts.count(1) >= _NEARLY_ALL * (len(counts) - counts.count(0))
+
+
 def choose_labels(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> Labels:
     """A network has outputs only for what its data shows."""
     heads, actors = [], []
@@ -70,6 +78,7 @@ def choose_labels(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> L
                 sorted({mention.event_class for mention in mentions}),
                 [MENTION, *sorted({value.property for value in values})],
                 sorted({mention.modality for mention in mentions}),
+                Thresholds(pooled=_POOLED if _marks_one_event(data, ontology) else 0.0),
             )
         )
     if not any(actor.country or actor.role for actor in actors):

@@ -13,7 +13,7 @@ from kgpop.extractors.tagger.windows import Floats, Ints
 from kgpop.learn.scoring import mean_f1, score
 from kgpop.learn.thresholds import GRID, best_of, best_threshold
 
-_CHOICES = {"pooled": (0.0, 1.5), "further": (0.0, 0.75, 1.1)}
+_FURTHER = (0.0, 0.75, 1.1)
 _REMEMBERED_BYTES = 500_000_000
 
 
@@ -39,15 +39,15 @@ def tune_thresholds(model: Model, texts: Sequence[Labelled], by_class: bool) -> 
     """One threshold after another, for all ontologies at once, since they do not interact."""
     model = replace(model, network=_Remembering(model.network))
     heads = model.labels.heads
-    for name in ("pooled", "event", "further", "value", *["country"] * bool(model.labels.roles)):
-        values = _CHOICES.get(name, GRID)
+    for name in ("event", "value", "further", *["country"] * bool(model.labels.roles)):
+        values = _FURTHER if name == "further" else GRID
         trials = [
             score(_with(model, name, [value] * len(heads)).tagger(), texts) for value in values
         ]
         best = []
         for head in heads:
             scores = [mean_f1(trial.get(head.ontology, {})) for trial in trials]
-            if name in _CHOICES:  # the first is the plain reading, and wins a tie
+            if name == "further":  # the first is the plain reading, and wins a tie
                 best.append(values[scores.index(max(scores))])
             else:
                 best.append(best_of(values, scores, getattr(head.thresholds, name)))
