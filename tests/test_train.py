@@ -41,7 +41,7 @@ from kgpop.learn.tagger.examples import Examples, choose_labels, collate
 from kgpop.learn.tagger.loss import batch_loss
 from kgpop.learn.tagger.network import TaggerNetwork
 from kgpop.learn.tagger.pretrained import from_model
-from kgpop.learn.thresholds import best_threshold
+from kgpop.learn.thresholds import best_of, best_threshold
 from kgpop.ontology import Range, load_ontologies
 from kgpop.progress import Progress
 from kgpop.read import Reader
@@ -243,6 +243,7 @@ def test_a_threshold_parts_right_guesses_from_wrong_ones_given_enough_of_them():
     guesses = [(0.95, True), (0.75, True), (0.45, False), (0.35, False)]
     assert best_threshold(guesses * 3, 6, 0.4) == 0.6
     assert best_threshold(guesses, 2, 0.4) == 0.4
+    assert best_of([0.1, 0.2, 0.3], [0.700, 0.701, 0.703], 0.1) == 0.1
 
 
 def test_a_class_threshold_takes_the_place_of_the_event_threshold(model):

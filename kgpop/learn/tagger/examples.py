@@ -26,7 +26,7 @@ from kgpop.gazetteer import INTERNATIONAL, countries_by_code, find_names
 from kgpop.learn.data import mentions_of, passages
 from kgpop.ontology import Ontology, Range
 
-_POOLED, _NEARLY_ALL = 1.5, 0.98
+_POOLED, _NEARLY_ALL = Thresholds(event=0.2, value=0.4, pooled=1.5), 0.98
 _OFF_ANCHOR = 0.2
 _CASELESS = 0.08
 # Hiding many actors' names would teach the network to guess their countries.
@@ -78,7 +78,7 @@ def choose_labels(data: Sequence[Labelled], ontologies: Sequence[Ontology]) -> L
                 sorted({mention.event_class for mention in mentions}),
                 [MENTION, *sorted({value.property for value in values})],
                 sorted({mention.modality for mention in mentions}),
-                Thresholds(pooled=_POOLED if _marks_one_event(data, ontology) else 0.0),
+                _POOLED if _marks_one_event(data, ontology) else Thresholds(),
             )
         )
     if not any(actor.country or actor.role for actor in actors):
