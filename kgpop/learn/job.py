@@ -14,8 +14,8 @@ from kgpop.learn.settings import Settings
 from kgpop.ontology import Ontology
 from kgpop.progress import Progress
 
-# For the last scoring, saving and tuning: a fixed part, and one for each development character.
-_CLOSING_SECONDS, _CLOSING_PER_CHARACTER = 20, 4e-4
+# Of a 384-wide encoder on one core: saving it, and reading one character of development text.
+_SAVING_SECONDS, _READING_SECONDS = 20, 1.7e-4
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class Job:
     started: float
     progress: Progress
 
-    def seconds_for_epochs(self, width: int) -> float | None:
-        """What is left of --minutes, less the time that follows the last step."""
+    def seconds_for_epochs(self, width: int, passes: float = 2.5) -> float | None:
+        """What is left of --minutes, less saving and `passes` over the development texts."""
         if self.settings.minutes is None:
             return None
         left = 60 * self.settings.minutes - (time.monotonic() - self.started)
         characters = sum(len(text.document.text) for text in self.development)
-        closing = (_CLOSING_SECONDS + _CLOSING_PER_CHARACTER * characters) * width / 384
+        closing = (_SAVING_SECONDS + _READING_SECONDS * characters * passes) * (width / 384) ** 1.5
         return max(left - closing, left / 2, 1.0)
 
 

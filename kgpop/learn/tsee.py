@@ -151,7 +151,7 @@ class _Answering:
             for o, m in s.events
         ]
         checked = list(self._of(development))
-        self._checked = random.Random(0).sample(checked, len(checked))
+        self.checked = random.Random(0).sample(checked, len(checked))
 
     def _of(self, sentences: list[_Sentence]) -> Iterator[_Query]:
         """A sentence's events of one class are one event to T-SEE."""
@@ -183,7 +183,7 @@ class _Answering:
 
     def guesses(self, most: int | None = None) -> tuple[list[tuple[float, bool]], int]:
         """Answers to the development queries, and how many of those have one."""
-        queries = self._checked[:most]
+        queries = self.checked[:most]
         answers = self.reader.ask([q.sentence for q in queries], [q.question for q in queries])
         guesses = [
             (chance, any(strings_match(span.text, gold.text) for gold in query.answers))
@@ -208,13 +208,14 @@ def _target(piece: Piece, query: _Query, rng: random.Random) -> tuple[int, int]:
 def train_tsee(job: Job) -> Trained:
     parts = _sentences(job.training, job.ontologies), _sentences(job.development, job.ontologies)
     classifying, answering = _Classifying(job, *parts), _Answering(job, *parts)
-    # Tuning and the last scoring ask every query, so they take about twice a tagger's time.
-    width = 2 * answering.pretrained.config.hidden_size
-    seconds = job.seconds_for_epochs(width)
+    # The last epoch's score and the tuning ask some queries, and the card's scores ask them all.
+    asks = 2 * min(_EPOCH_QUERIES, len(answering.checked)) + len(answering.checked)
+    closing = answering.pretrained.config.hidden_size, 3 + 1.3 * asks / len(parts[1])
+    seconds = job.seconds_for_epochs(*closing)
     fit = Fit(classifying, job.settings, seconds and _CLASSIFIER_TIME * seconds, "Classifier: ")
     epochs = {"classifier": fit.run(job.checkpoints / "classifier", job.progress)}
     thresholds = classifying.thresholds()
-    asking = Fit(answering, job.settings, job.seconds_for_epochs(width), "Span model: ")
+    asking = Fit(answering, job.settings, job.seconds_for_epochs(*closing), "Span model: ")
     epochs["span model"] = asking.run(job.checkpoints / "answerer", job.progress)
 
     job.progress.update(1.0, "tuning thresholds")
