@@ -15,7 +15,7 @@ from speed import run_command
 PREFIXES = """@prefix : <https://example.org/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 """
-CLASSES, TOWNS = 50, 5000
+CLASSES, TOWNS = 10, 5000
 
 
 def write_inputs(folder, events):

@@ -302,6 +302,7 @@ def test_the_shares_hold_where_sentences_chain_all_events_together():
     ("name", "content", "message"),
     [
         ("a.xml", "<mediawiki><page><title>A", "cannot read"),
+        ("a.jsonl", '{"text": "A b c.", "date": "03/04/2025", "links": []}', "no document that"),
         ("a.xml", "<rss/>", "not a MediaWiki dump"),
         ("a.xml", "", "cannot read"),
         ("a.xml.gz", "<mediawiki/>", "cannot read"),

@@ -11,7 +11,7 @@ from kgpop.files import StrPath, refuse_overwriting
 from kgpop.learn.settings import Settings
 from kgpop.ontology import OntologySource, OntologySources, load_ontologies, load_ontology
 from kgpop.progress import Progress
-from kgpop.read import Inputs
+from kgpop.read import Inputs, ReadOptions
 
 if TYPE_CHECKING:
     from kgpop.derive import Derived
@@ -72,6 +72,8 @@ def dataset(
     event_free: float = defaults.EVENT_FREE,
     seed: int = 0,
     site: str = defaults.SITE,
+    text_column: str | None = None,
+    date_order: str | None = None,
     preset: str | None = None,
     type_property: str | None = None,
     subclass_property: str | None = None,
@@ -93,7 +95,9 @@ def dataset(
     progress, out = progress or Progress(), Path(out).resolve()
     recipe, chosen = Recipe(event_free, site, seed), load_ontology(ontology)
     check_target(out, overwrite)
-    texts = open_texts(as_paths(inputs), progress)
+    texts = open_texts(
+        as_paths(inputs), ReadOptions(text_column=text_column, date_order=date_order), progress
+    )
     access = Access(out.with_name(f"{out.name}.cache.sqlite"), contact, timeout, refresh)
     with open_source(as_paths(graph), access, progress) as source:
         items = Items(source, chosen, preset, type_property, subclass_property)

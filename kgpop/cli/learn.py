@@ -38,6 +38,8 @@ def dataset(
     site: Annotated[
         str, typer.Option(metavar="URL", help="Where the titles of JSON Lines are.")
     ] = defaults.SITE,
+    text_column: options.Column = None,
+    date_order: options.DateOrder = None,
     preset: options.Preset = None,
     type_property: options.TypeProperty = None,
     subclass_property: options.SubclassProperty = None,

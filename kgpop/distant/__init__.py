@@ -25,7 +25,7 @@ from kgpop.files import StrPath, inner_suffix
 from kgpop.namespaces import shorten
 from kgpop.ontology import Ontology
 from kgpop.progress import Progress
-from kgpop.read import Reader
+from kgpop.read import Reader, ReadOptions
 
 __all__ = ["Dataset", "Recipe", "build_dataset", "open_texts"]
 
@@ -46,7 +46,7 @@ class Recipe:
             raise KgpopError("--site must be what pages' addresses start with, and end in /")
 
 
-def open_texts(paths: Sequence[StrPath], progress: Progress) -> _Texts:
+def open_texts(paths: Sequence[StrPath], options: ReadOptions, progress: Progress) -> _Texts:
     """Each input's pages, and whether they were wikitext. A missing file is refused at once."""
     # Wikimedia names a dump's parts like pages-articles1.xml-p1p41242.bz2.
     dumps = [path for path in paths if inner_suffix(Path(path)).startswith(".xml")]
@@ -55,7 +55,7 @@ def open_texts(paths: Sequence[StrPath], progress: Progress) -> _Texts:
     return [
         (read_dump(Path(path)), True)
         if path in dumps
-        else (read_linked(Reader(path, None, progress)), False)
+        else (read_linked(Reader(path, options, progress)), False)
         for path in paths
     ]
 
@@ -189,6 +189,8 @@ class _Labeller:
 
     def _why_none(self) -> str:
         links, mapped = self._counts["links"], self._counts["links to items of the graph"]
+        if not self._counts["documents"]:
+            return "the text has no document that can be read"
         if not links:
             return 'the text has no "links", each with "start", "end" and "title"'
         if not mapped:
