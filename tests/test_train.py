@@ -41,7 +41,7 @@ from kgpop.learn.tagger.examples import Examples, choose_labels, collate
 from kgpop.learn.tagger.loss import batch_loss
 from kgpop.learn.tagger.network import TaggerNetwork
 from kgpop.learn.tagger.pretrained import from_model
-from kgpop.learn.thresholds import best_of, best_threshold
+from kgpop.learn.thresholds import best_of, best_threshold, class_thresholds
 from kgpop.ontology import Range, load_ontologies
 from kgpop.progress import Progress
 from kgpop.read import Reader
@@ -244,6 +244,13 @@ def test_a_threshold_parts_right_guesses_from_wrong_ones_given_enough_of_them():
     assert best_threshold(guesses * 3, 6, 0.4) == 0.6
     assert best_threshold(guesses, 2, 0.4) == 0.4
     assert best_of([0.1, 0.2, 0.3], [0.700, 0.701, 0.703], 0.1) == 0.1
+
+
+def test_a_class_that_is_hardly_learned_is_not_guessed_everywhere():
+    learned, shy = [(0.9, True)] * 50, [(0.35, True)] * 9
+    muddled = [(0.25, True)] * 5 + [(0.25, False)] * 200
+    found = class_thresholds([(learned, 50), (shy, 9), (muddled, 5)], 0.5)
+    assert found == [0.5, 0.2, 0.5]
 
 
 def test_a_class_threshold_takes_the_place_of_the_event_threshold(model):

@@ -23,3 +23,25 @@ def best_threshold(guesses: Sequence[tuple[float, bool]], gold: int, default: fl
         return default
     kept = ([right for confidence, right in guesses if confidence >= value] for value in GRID)
     return best_of(GRID, [2 * sum(rights) / (len(rights) + gold) for rights in kept], default)
+
+
+def class_thresholds(
+    classes: Sequence[tuple[Sequence[tuple[float, bool]], int]], usual: float
+) -> list[float]:
+    """For each class's guesses and gold count, what adds most to the F1 of them all.
+
+    Its own best F1 would have a class that is hardly learned guessed everywhere.
+    """
+
+    def kept(guesses: Sequence[tuple[float, bool]], threshold: float) -> list[bool]:
+        return [right for confidence, right in guesses if confidence >= threshold]
+
+    everything = [right for guesses, _ in classes for right in kept(guesses, usual)]
+    cost = sum(everything) / max(1, len(everything) + sum(gold for _, gold in classes))
+    thresholds = []
+    for guesses, gold in classes:
+        gains = [
+            sum(right - cost for right in kept(guesses, value)) / (gold or 1) for value in GRID
+        ]
+        thresholds.append(best_of(GRID, gains, usual) if gold >= _FEWEST else usual)
+    return thresholds

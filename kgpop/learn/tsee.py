@@ -19,7 +19,7 @@ from kgpop.learn.data import mentions_of, passages
 from kgpop.learn.fit import Fit
 from kgpop.learn.job import Job, Trained
 from kgpop.learn.parts import BUILD, binary_loss, loading, use_byte_dropout
-from kgpop.learn.thresholds import best_threshold
+from kgpop.learn.thresholds import best_threshold, class_thresholds
 from kgpop.ontology import Ontology
 
 _CLASSIFIER_TIME = 0.35
@@ -129,12 +129,12 @@ class _Classifying:
         return _f1(guesses, sum(right for _, right in guesses))
 
     def thresholds(self) -> list[float]:
-        def best(guesses: list[tuple[float, bool]], default: float) -> float:
-            return best_threshold(guesses, sum(right for _, right in guesses), default)
-
-        by_class = self.guesses()
-        usual = best([guess for guesses in by_class for guess in guesses], 0.5)
-        return [best(g, usual) if self._settings.class_thresholds else usual for g in by_class]
+        classes = [(guesses, sum(right for _, right in guesses)) for guesses in self.guesses()]
+        everything = [guess for guesses, _ in classes for guess in guesses]
+        usual = best_threshold(everything, sum(gold for _, gold in classes), 0.5)
+        if self._settings.class_thresholds:
+            return class_thresholds(classes, usual)
+        return [usual] * len(classes)
 
 
 class _Answering:

@@ -11,7 +11,7 @@ from kgpop.extractors.tagger.labels import Labels
 from kgpop.extractors.tagger.model import Model
 from kgpop.extractors.tagger.windows import Floats, Ints
 from kgpop.learn.scoring import mean_f1, score
-from kgpop.learn.thresholds import GRID, best_of, best_threshold
+from kgpop.learn.thresholds import GRID, best_of, class_thresholds
 
 _FURTHER = (0.0, 0.75, 1.1)
 _REMEMBERED_BYTES = 500_000_000
@@ -71,7 +71,8 @@ def _by_class(model: Model, texts: Sequence[Labelled]) -> Labels:
                     )
                     guesses[guess.event_class].append((guess.confidence or 0.0, right))
         usual = head.thresholds.event
-        tuned = {name: best_threshold(guesses[name], gold[name], usual) for name in head.classes}
+        best = class_thresholds([(guesses[name], gold[name]) for name in head.classes], usual)
+        tuned = dict(zip(head.classes, best, strict=True))
         heads.append(replace(head, class_thresholds={n: t for n, t in tuned.items() if t != usual}))
     return replace(model.labels, heads=heads)
 
