@@ -90,6 +90,10 @@ class _Classifying:
         # Starting from each class's rarity, as focal loss was meant to, saves an epoch.
         last = [m for m in self.network.modules() if isinstance(m, torch.nn.Linear)][-1]
         torch.nn.init.constant_(last.bias[: len(self.classes)].detach(), -2.0)
+        # Sentence encoders never train their pooler, and through it few classes can be told apart.
+        if pooler := getattr(getattr(self.pretrained, "pooler", None), "dense", None):
+            torch.nn.init.eye_(pooler.weight)
+            torch.nn.init.zeros_(pooler.bias)
         self._pieces = self.reader.pieces([sentence.span for sentence in training])
 
     def examples(self, rng: random.Random) -> list[Piece]:
