@@ -68,3 +68,14 @@ def refuse_overwriting(out: StrPath | None, inputs: Iterable[StrPath]) -> None:
         and any(os.path.isfile(i) and os.path.samefile(out, i) for i in inputs)
     ):
         raise KgpopError(f"{out} is also an input. Write to another file.")
+
+
+def check_out_folder(out: Path, mark: str, kind: str, overwrite: bool) -> None:
+    """It must be new or empty, or with `overwrite` an earlier `kind`, known by its `mark` file."""
+    if (out / mark).is_file():
+        if not overwrite:
+            raise KgpopError(
+                f"{out} already holds a {kind}. Choose another --out, or pass --overwrite."
+            )
+    elif out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise KgpopError(f"{out} exists and is not a {kind}. Choose another --out.")

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from kgpop import defaults, evaluate
 from kgpop.api.arguments import Paths, Terms, as_paths, as_terms, need_torch
-from kgpop.dataset_folder import development_beside, part_of
-from kgpop.files import StrPath, refuse_overwriting
+from kgpop.dataset_folder import MARK, development_beside, part_of
+from kgpop.files import StrPath, check_out_folder, refuse_overwriting
 from kgpop.learn.settings import Settings
 from kgpop.ontology import OntologySource, OntologySources, load_ontologies, load_ontology
 from kgpop.progress import Progress
@@ -89,12 +89,11 @@ def dataset(
     """
     from kgpop.distant import Recipe, build_dataset, open_texts
     from kgpop.distant.items import Items
-    from kgpop.distant.output import check_target
     from kgpop.sources import Access, open_source
 
     progress, out = progress or Progress(), Path(out).resolve()
     recipe, chosen = Recipe(event_free, site, seed), load_ontology(ontology)
-    check_target(out, overwrite)
+    check_out_folder(out, MARK, "dataset", overwrite)
     texts = open_texts(
         as_paths(inputs), ReadOptions(text_column=text_column, date_order=date_order), progress
     )

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from kgpop.dataset_folder import MARK, PARTS
 from kgpop.distant.split import Member, split
-from kgpop.errors import KgpopError
 from kgpop.events import Unreadable
 from kgpop.ontology import BUILT_IN, Ontology
 
@@ -32,16 +31,6 @@ class Dataset:
     classes: dict[str, list[int]]
     properties: dict[str, list[int]]
     unreadable: list[Unreadable]
-
-
-def check_target(out: Path, overwrite: bool) -> None:
-    if (out / MARK).is_file():
-        if not overwrite:
-            raise KgpopError(
-                f"{out} already holds a dataset. Choose another --out, or pass --overwrite."
-            )
-    elif out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise KgpopError(f"{out} exists and is not a dataset. Choose another --out.")
 
 
 def write_dataset(

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from kgpop.errors import KgpopError
-from kgpop.evaluate.analysis import Analysis
 from kgpop.evaluate.cases import Case, cases_of, refuse_unknown_classes
 from kgpop.evaluate.gold import Gold, align, read_gold
 from kgpop.evaluate.measures import Measure, score_cases, score_given, score_where_right
 from kgpop.events import Mention
 from kgpop.ontology import Ontology
+
+if TYPE_CHECKING:
+    from kgpop.evaluate.analysis import Analysis
 
 __all__ = ["Evaluation", "Gold", "Scores", "System", "align", "read_gold"]
 
@@ -67,5 +70,7 @@ class Evaluation(Scores):
                 "for them, or with a file of predictions their --ontology."
             )
 
-    def analysis(self) -> Analysis:
+    def analysis(self) -> "Analysis":
+        from kgpop.evaluate.analysis import Analysis  # loads numpy, which `query` has no use for
+
         return Analysis(self.names, list(self.ontologies.values()), self.cases, self.measures)

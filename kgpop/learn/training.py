@@ -15,7 +15,7 @@ from kgpop.errors import KgpopError
 from kgpop.evaluate import Evaluation
 from kgpop.events import Labelled
 from kgpop.extractors.folder import MANIFEST
-from kgpop.files import StrPath, read_text
+from kgpop.files import StrPath, check_out_folder, read_text
 from kgpop.inferred import ontologies_of
 from kgpop.learn.card import model_card
 from kgpop.learn.data import assign, count_foreign_values, hold_back, require_events
@@ -45,7 +45,7 @@ def train_model(
     progress: Progress,
 ) -> Evaluation:
     out = out.resolve()
-    _check_target(out, overwrite)
+    check_out_folder(out, MANIFEST, "model", overwrite)
     description = read_text(about).strip() if about else None
     data = require_all(Reader(labelled).labelled())
     given = require_all(Reader(dev).labelled()) if dev else []
@@ -108,16 +108,6 @@ def train_model(
     folder.rename(out)
     shutil.rmtree(work)
     return scores
-
-
-def _check_target(out: Path, overwrite: bool) -> None:
-    if (out / MANIFEST).is_file():
-        if not overwrite:
-            raise KgpopError(
-                f"{out} already holds a model. Choose another --out, or pass --overwrite."
-            )
-    elif out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise KgpopError(f"{out} exists and is not a model. Choose another --out.")
 
 
 def _device(name: str) -> torch.device:
