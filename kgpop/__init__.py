@@ -13,18 +13,21 @@ if TYPE_CHECKING:
         eval,
         export,
         extract,
+        lexicon,
         load,
         populate,
         query,
         rdflib_graph,
+        teach,
         train,
         validate,
     )
-    from kgpop.events import Document, Labelled, Mention, Span, Unreadable, Value
+    from kgpop.events import Document, Failed, Labelled, Mention, Span, Unreadable, Value
 
 __version__ = VERSION
 __all__ = [
     "Document",
+    "Failed",
     "KgpopError",
     "Labelled",
     "Mention",
@@ -35,11 +38,13 @@ __all__ = [
     "eval",
     "export",
     "extract",
+    "lexicon",
     "load",
     "ontology",
     "populate",
     "query",
     "rdflib_graph",
+    "teach",
     "train",
     "validate",
 ]

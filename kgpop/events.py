@@ -1,5 +1,6 @@
 """The data that passes between stages, and its labelled JSON form."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -42,6 +43,14 @@ class Unreadable:
     def to_json(self) -> Json:
         return {"id": self.id, "error": self.error}
 
+    def to_line(self) -> bytes:
+        return _line(self.to_json())
+
+
+@dataclass(frozen=True, slots=True)
+class Failed(Unreadable):
+    """A sound document that got no usable answer from a service. Another run may read it."""
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -54,6 +63,9 @@ class Span:
     @classmethod
     def of(cls, text: str, start: int, end: int) -> "Span":
         return cls(text[start:end], start, end)
+
+    def shifted(self, by: int) -> "Span":
+        return Span(self.text, self.start + by, self.end + by)
 
     def overlap(self, other: "Span") -> int:
         return max(0, min(self.end, other.end) - max(self.start, other.start))
@@ -124,6 +136,9 @@ class Labelled:
             **_known(self, ("run",)),
         }
 
+    def to_line(self) -> bytes:
+        return _line(self.to_json())
+
     @classmethod
     def from_json(cls, record: Json, document: Document) -> "Labelled":
         """Read the labels of `record`, checking each span against the document's text."""
@@ -135,6 +150,13 @@ class Labelled:
             tuple(read_list(record, "ontologies", str)),
             _optional(record, "run", dict),
         )
+
+
+def _line(record: Json) -> bytes:
+    line = json.dumps(record, ensure_ascii=False)
+    for separator in "\x85\u2028\u2029":  # some readers would break the line at these
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return f"{line}\n".encode(errors="replace")
 
 
 def _known(source: object, names: tuple[str, ...]) -> Json:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -59,6 +60,15 @@ def replacing(path: StrPath) -> Iterator[IO[bytes]]:
         partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def replace_folder(out: Path, made: Path, work: Path) -> None:
+    """Move `made` out of the `work` folder, which then goes, along with what `out` held."""
+    if out.exists():
+        shutil.rmtree(work / "replaced", ignore_errors=True)
+        out.rename(work / "replaced")
+    made.rename(out)
+    shutil.rmtree(work)
 
 
 def refuse_overwriting(out: StrPath | None, inputs: Iterable[StrPath]) -> None:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Generic, TypeVar
 
-from kgpop.errors import KgpopError
-from kgpop.events import Document, Labelled, Unreadable
-from kgpop.extractors import Extractor
+from kgpop.errors import KgpopError, NoAnswerError
+from kgpop.events import Document, Failed, Labelled, Unreadable
+from kgpop.extractors import Extractor, Fallible, usage_of
 from kgpop.files import StrPath
 from kgpop.graph.loader import Loader, Reading
 from kgpop.graph.store import Store
@@ -21,6 +22,7 @@ from kgpop.resolve import resolve
 from kgpop.resolve.context import Context
 from kgpop.resources import VERSION
 from kgpop.summary import Summary
+from kgpop.usage import Usage
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -46,14 +48,20 @@ class _Chunk(Generic[Text]):
 def extract_documents(
     reader: Reader, extractor: Extractor, progress: Progress
 ) -> Iterator[Labelled | Unreadable]:
-    def read(chunk: _Chunk[Document]) -> list[Reading]:
+    """After a budget's end, the remaining documents are `Failed`, so that each has its line."""
+
+    def read(chunk: _Chunk[Document]) -> list[Reading | Failed]:
         return _extract(extractor, chunk.readable)
 
-    tally = _Tally(progress)
-    for chunk, readings in _ahead(read, _chunks(reader.documents(), reader)):
-        found = (reading.labelled for reading in readings)
-        yield from (item if isinstance(item, Unreadable) else next(found) for item in chunk.items)
-        tally.add(chunk)
+    tally = _Tally(progress, usage_of(extractor))
+    with closing(_read_ahead(read, reader, extractor)) as results:
+        for chunk, readings in results:
+            tally.add(chunk, readings)
+            found = (r.labelled if isinstance(r, Reading) else r for r in readings)
+            yield from (
+                item if isinstance(item, Unreadable) else next(found) for item in chunk.items
+            )
+    tally.close()
 
 
 def populate_store(
@@ -63,7 +71,7 @@ def populate_store(
     shapes: Sequence[StrPath],
     progress: Progress,
 ) -> Summary:
-    def read(chunk: _Chunk[Document]) -> list[Reading]:
+    def read(chunk: _Chunk[Document]) -> list[Reading | Failed]:
         """Documents that are done still go to the store, which keeps any further id of theirs."""
         done, fresh = [], []
         for document in chunk.readable:
@@ -71,18 +79,26 @@ def populate_store(
                 done.append(Reading(Labelled(document), (), Context(document).quote))
             else:
                 fresh.append(document)
-        return done + _extract(extractor, fresh)
+        return [*done, *_extract(extractor, fresh)]
 
-    tally = _Tally(progress)
+    usage = usage_of(extractor)
+    tally = _Tally(progress, usage)
     with store.writing() as writer:
         loader = Loader(writer, shapes, tally.summary)
         loader.use(extractor.ontologies)
-        with closing(_ahead(read, _chunks(reader.documents(), reader))) as results:
+        with closing(_read_ahead(read, reader, extractor, to_the_end=False)) as results:
             for chunk, readings in results:
-                loader.load(readings)
-                tally.add(chunk)
-        loader.finish()
+                loader.load([reading for reading in readings if isinstance(reading, Reading)])
+                tally.add(chunk, readings)
+        loader.finish(usage)
     return tally.close()
+
+
+def estimate(reader: Reader, extractor: Extractor, progress: Progress) -> Summary:
+    """A dry run: the extractor counts its questions, and its guessed events are thrown away."""
+    results = extract_documents(reader, extractor, progress)
+    unreadable = [result for result in results if isinstance(result, Unreadable)]
+    return Summary(unreadable=unreadable, usage=usage_of(extractor))
 
 
 def load_store(
@@ -105,13 +121,15 @@ def load_store(
     return tally.close()
 
 
-def _extract(extractor: Extractor, documents: Sequence[Document]) -> list[Reading]:
+def _extract(extractor: Extractor, documents: Sequence[Document]) -> list[Reading | Failed]:
     names = tuple(ontology.name for ontology in extractor.ontologies)
     run = extractor.run | {"kgpop": VERSION}
-    readings = []
-    for document, found in zip(
-        documents, extractor.extract([d.text for d in documents]), strict=True
-    ):
+    read = extractor.attempt if isinstance(extractor, Fallible) else extractor.extract
+    readings: list[Reading | Failed] = []
+    for document, found in zip(documents, read([d.text for d in documents]), strict=True):
+        if isinstance(found, NoAnswerError):
+            readings.append(Failed(document.id, str(found)))
+            continue
         context = Context(document)
         labelled = Labelled(document, resolve(context, found, extractor.ontologies), names, run)
         readings.append(Reading(labelled, extractor.ontologies, context.quote))
@@ -134,21 +152,38 @@ def _as_reading(text: Labelled, known: dict[str, Ontology], given: Sequence[Onto
     return Reading(replace(text, mentions=mentions), ontologies, context.quote)
 
 
-def _chunks(items: Iterable[Text | Unreadable], reader: Reader) -> Iterator[_Chunk[Text]]:
+def _chunks(
+    items: Iterable[Text | Unreadable], reader: Reader, characters: int = _CHUNK_CHARACTERS
+) -> Iterator[_Chunk[Text]]:
     chunk: list[Text | Unreadable] = []
     size = 0
     for item in items:
         chunk.append(item)
         document = item.document if isinstance(item, Labelled) else item
         size += _RECORD_WEIGHT + (len(document.text) if isinstance(document, Document) else 0)
-        if size >= _CHUNK_CHARACTERS:
+        if size >= characters:
             yield _Chunk(chunk, reader.fraction)
             chunk, size = [], 0
     if chunk:
         yield _Chunk(chunk, reader.fraction)
 
 
-def _ahead(work: Callable[[T], R], items: Iterable[T]) -> Generator[tuple[T, R], None, None]:
+def _read_ahead(
+    read: Callable[[_Chunk[Document]], R],
+    reader: Reader,
+    extractor: Extractor,
+    to_the_end: bool = True,
+) -> Generator[tuple[_Chunk[Document], R], None, None]:
+    if not isinstance(extractor, Fallible):
+        return _ahead(read, _chunks(reader.documents(), reader))
+    chunks, usage = _chunks(reader.documents(), reader, extractor.chunk_characters), extractor.usage
+    wanted = takewhile(lambda _: to_the_end or not (usage and usage.stopped), chunks)
+    return _ahead(read, wanted, extractor.abandon)
+
+
+def _ahead(
+    work: Callable[[T], R], items: Iterable[T], abandon: Callable[[], object] = int
+) -> Generator[tuple[T, R], None, None]:
     """Work on the next two items while the caller handles a result, so that no core waits."""
     pool = ThreadPoolExecutor(_AHEAD)
     waiting: deque[tuple[T, Future[R]]] = deque()
@@ -159,20 +194,24 @@ def _ahead(work: Callable[[T], R], items: Iterable[T]) -> Generator[tuple[T, R],
                 finished, future = waiting.popleft()
                 yield finished, future.result()
         yield from ((item, future.result()) for item, future in waiting)
+    except BaseException:
+        abandon()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 class _Tally:
-    def __init__(self, progress: Progress) -> None:
-        self.summary = Summary()
+    def __init__(self, progress: Progress, usage: Usage | None = None) -> None:
+        self.summary = Summary(usage=usage)
         self._progress = progress
         self._started = time.monotonic()
         self._count = 0
 
-    def add(self, chunk: _Chunk[Text]) -> None:
-        for item in chunk.items:
-            if isinstance(item, Unreadable):
+    def add(self, chunk: _Chunk[Text], readings: Sequence[Reading | Failed] = ()) -> None:
+        stopped = self.summary.usage and self.summary.usage.stopped
+        for item in (*chunk.items, *readings):
+            if isinstance(item, Unreadable) and item.error != stopped:
                 self.summary.unreadable.append(item)
                 self._progress.note(str(item))
         self._count += len(chunk.items)
@@ -181,4 +220,8 @@ class _Tally:
 
     def close(self) -> Summary:
         self.summary.seconds = time.monotonic() - self._started
+        if usage := self.summary.usage:
+            self._progress.spent(usage)
+            if usage.faulty:
+                raise KgpopError(f"{usage.stopped}. What was answered is kept for the next run.")
         return self.summary

@@ -1,5 +1,7 @@
 """How long jobs tell of their progress. This base class stays silent."""
 
+from kgpop.usage import Usage
+
 
 class Progress:
     def update(self, done: float | None, status: str) -> None:
@@ -7,3 +9,6 @@ class Progress:
 
     def note(self, message: str) -> None:
         """Something worth a line of its own, such as a record that could not be read."""
+
+    def spent(self, usage: Usage) -> None:
+        """At the end of a job that asked a language model."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 PACKAGE = Path(__file__).parent
 BUILT_IN_MODEL = PACKAGE / "model"
 
@@ -10,6 +10,7 @@ BUILT_IN_MODEL = PACKAGE / "model"
 _ROOT = PACKAGE if (PACKAGE / "queries").is_dir() else PACKAGE.parent
 ONTOLOGIES = _ROOT / "ontologies"
 QUERIES = _ROOT / "queries"
+PROMPTS = _ROOT / "prompts"
 SHAPES = _ROOT / "shapes"
 
 

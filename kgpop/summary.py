@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from kgpop.events import Unreadable
+from kgpop.usage import Usage
 
 
 @dataclass
@@ -25,4 +26,7 @@ class Summary:
     identifiers: int = 0
     """Values of identifier properties, which a store never takes."""
     unreadable: list[Unreadable] = field(default_factory=list)
+    """Those that are `Failed` are tried again by the next run."""
+    usage: Usage | None = None
+    """What asking a language model took, and whether a budget stopped the run."""
     seconds: float = 0.0

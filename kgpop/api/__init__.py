@@ -1,5 +1,6 @@
 """Each command as a function, with the same name and defaults."""
 
+from kgpop.api.codebooks import lexicon, teach
 from kgpop.api.graph import (
     export,
     extract,
@@ -19,11 +20,13 @@ __all__ = [
     "eval",
     "export",
     "extract",
+    "lexicon",
     "load",
     "populate",
     "query",
     "query_table",
     "rdflib_graph",
+    "teach",
     "train",
     "validate",
 ]

@@ -2,30 +2,54 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from importlib.util import find_spec
 from os import PathLike
+from typing import Any
 
 from kgpop import defaults
 from kgpop.errors import KgpopError
 from kgpop.extractors import Extractor
+from kgpop.extractors.asking.options import AskOptions
 from kgpop.extractors.folder import ModelFolder
 from kgpop.files import StrPath, read_text
 from kgpop.ontology import OntologySources, load_ontologies
+from kgpop.progress import Progress
+from kgpop.read import ReadOptions
 
 Paths = StrPath | Sequence[StrPath]
 Terms = str | Sequence[str]
 
 
+_EXTRACTORS = (defaults.TAGGER, defaults.ZERO_SHOT, defaults.LLM, defaults.T_SEE)
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, AskOptions]:
+    asking = {field.name for field in fields(AskOptions)} & options.keys()
+    reading = {name: value for name, value in options.items() if name not in asking}
+    return ReadOptions(**reading), AskOptions(**{name: options[name] for name in asking})
+
+
 def choose_extractor(
-    extractor: str | Extractor | None, model: StrPath, ontology: OntologySources
+    extractor: str | Extractor | None,
+    model: StrPath,
+    ontology: OntologySources,
+    asking: AskOptions | None = None,
+    progress: Progress | None = None,
 ) -> Extractor:
+    asking = asking or AskOptions()
     if not isinstance(extractor, str | None):
+        asking.check_for(None)
         return extractor
-    if extractor not in (None, defaults.TAGGER, defaults.T_SEE):
-        raise KgpopError(
-            f'no extractor "{extractor}"; there are {defaults.TAGGER} and {defaults.T_SEE}'
-        )
+    if extractor not in (None, *_EXTRACTORS):
+        raise KgpopError(f'no extractor "{extractor}"; there are {", ".join(_EXTRACTORS)}')
+    asking.check_for(extractor)
+    if extractor and extractor in (defaults.LLM, defaults.ZERO_SHOT):
+        from kgpop.extractors.assembly import Assembly
+
+        assembly = Assembly(load_ontologies(ontology), model, asking, progress or Progress())
+        return assembly.extractor(extractor)
     ontologies, folder = load_ontologies(ontology), ModelFolder.open(model)
     if extractor not in (None, folder.extractor):
         raise KgpopError(

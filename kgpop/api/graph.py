@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 import pyoxigraph as ox
 
 from kgpop import defaults, pipeline
-from kgpop.api.arguments import Paths, as_paths, choose_extractor
+from kgpop.api.arguments import Paths, as_paths, choose_extractor, split_options
 from kgpop.dataset_folder import PARTS, ontologies_beside, part_of
 from kgpop.errors import KgpopError
 from kgpop.events import Labelled, Unreadable
@@ -22,7 +22,7 @@ from kgpop.graph.shapes import read_shapes
 from kgpop.graph.store import Store
 from kgpop.ontology import OntologySources, load_ontologies
 from kgpop.progress import Progress
-from kgpop.read import Inputs, Reader, ReadOptions
+from kgpop.read import Inputs, Reader
 from kgpop.summary import Summary
 
 if TYPE_CHECKING:
@@ -39,18 +39,21 @@ def populate(
     shapes: Paths = (),
     base: str | None = None,
     progress: Progress | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> Summary:
     """Read `inputs`, extract their events, validate them and add them to `store`.
 
-    `inputs` are paths, globs, Documents or dicts; `reading` takes the fields of ReadOptions, such
-    as `text_column`. A document goes in whole or not at all, and one that is already there is
-    skipped, so a stopped run can simply be run again. Records that cannot be read do not raise:
-    they are in the summary's `unreadable`.
+    `inputs` are paths, globs, Documents or dicts; `options` takes the fields of ReadOptions and
+    AskOptions, such as `text_column` and `endpoint`. A document goes in whole or not at all, and
+    one that is already there is skipped, so a stopped run can simply be run again. Records that
+    cannot be read do not raise: they are in the summary's `unreadable`.
     """
     progress = progress or Progress()
-    reader = Reader(inputs, ReadOptions(**reading), progress)
-    chosen = choose_extractor(extractor, model, ontology)
+    reading, asking = split_options(options)
+    reader = Reader(inputs, reading, progress)
+    chosen = choose_extractor(extractor, model, ontology, asking, progress)
+    if asking.dry_run:
+        return pipeline.estimate(reader, chosen, progress)
     return pipeline.populate_store(
         reader, chosen, _writable(store, base, shapes), as_paths(shapes), progress
     )
@@ -63,14 +66,16 @@ def extract(
     extractor: str | Extractor | None = None,
     model: StrPath = defaults.MODEL,
     progress: Progress | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> Iterator[Labelled | Unreadable]:
     """Yield one resolved result for each record of `inputs`, lazily and in order."""
     progress = progress or Progress()
-    reader = Reader(inputs, ReadOptions(**reading), progress)
-    return pipeline.extract_documents(
-        reader, choose_extractor(extractor, model, ontology), progress
-    )
+    reading, asking = split_options(options)
+    reader = Reader(inputs, reading, progress)
+    chosen = choose_extractor(extractor, model, ontology, asking, progress)
+    if asking.dry_run:
+        return iter(pipeline.estimate(reader, chosen, progress).unreadable)
+    return pipeline.extract_documents(reader, chosen, progress)
 
 
 def load(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from kgpop import defaults, evaluate
 from kgpop.api.arguments import Paths, Terms, as_paths, as_terms, need_torch
 from kgpop.dataset_folder import MARK, development_beside, part_of
-from kgpop.files import StrPath, check_out_folder, refuse_overwriting
+from kgpop.files import StrPath, check_out_folder, read_text, refuse_overwriting
 from kgpop.learn.settings import Settings
 from kgpop.ontology import OntologySource, OntologySources, load_ontologies, load_ontology
 from kgpop.progress import Progress
@@ -132,7 +132,7 @@ def train(
         ontologies=ontologies,
         settings=chosen,
         device=device,
-        about=about,
+        description=read_text(about).strip() if about else None,
         overwrite=overwrite,
         started=started,
         progress=progress or Progress(),

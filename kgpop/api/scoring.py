@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from kgpop import defaults, evaluate, pipeline
 from kgpop.api.arguments import choose_extractor
 from kgpop.dataset_folder import ontologies_beside, part_of
 from kgpop.errors import KgpopError
-from kgpop.evaluate.gold import ontologies_to_score, strays_of
+from kgpop.evaluate.gold import ontologies_to_score, spelled_as_in, strays_of
 from kgpop.events import Labelled
 from kgpop.extractors import Answerer, Extractor
+from kgpop.extractors.asking import Asking
+from kgpop.extractors.asking.options import AskOptions
 from kgpop.extractors.folder import MANIFEST
 from kgpop.files import StrPath
 from kgpop.ontology import Ontology, OntologySources, load_ontologies
@@ -29,26 +32,36 @@ def eval(
     against: StrPath | Sequence[Inputs | Extractor] = (),
     runs: int = 1,
     progress: Progress | None = None,
+    **options: Any,
 ) -> evaluate.Evaluation:
     """Score `predicted`, or else an extractor's own reading of the gold texts.
 
     Each of `against`, a model or more predictions, is compared with it, as are further `runs`.
-    The result holds the measures by ontology and name, and has an `analysis()`.
+    The result holds the measures by ontology and name, and has an `analysis()`. `options` takes the
+    fields of AskOptions.
     """
     if runs < 1 or (runs > 1 and predicted is not None):
         raise KgpopError("--runs must be at least 1, and repeats a model; for files, use --against")
     items = evaluate.read_gold(part_of(gold, "test"))
-    progress = progress or Progress()
+    progress, asking = progress or Progress(), AskOptions(**options)
+    if asking.dry_run:
+        raise KgpopError("for an estimate, give the gold texts to extract with --dry-run")
     if predicted is None:
-        chosen = choose_extractor(extractor, model, ontology)
-        ontologies = chosen.ontologies
-        systems = [_read_by(items, chosen, progress) for _ in range(runs)]
+        chosen = choose_extractor(extractor, model, ontology, asking, progress)
+        ontologies, systems = chosen.ontologies, []
+        items = spelled_as_in(ontologies, items)
+        for _ in range(runs):
+            systems.append(_read_by(items, chosen, progress))
+            if isinstance(chosen, Asking) and chosen.chat:
+                chosen.chat.round += 1  # or the cache would give the same answers again
         systems[1:] = [replace(s, name=f"{s.name}, run {n}") for n, s in enumerate(systems[1:], 2)]
     else:
+        asking.check_for(None)
         labels = _read_predictions(predicted)
         ontologies = load_ontologies(ontology) or ontologies_to_score(
             items, labels, ontologies_beside(gold)
         )
+        items = spelled_as_in(ontologies, items)
         systems = [_predictions(predicted, labels, items, ontologies, progress)]
     for other in [against] if isinstance(against, str | PathLike) else against:
         if isinstance(other, str | PathLike) and (

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kgpop.cli import graph, learn, ontology, read
+from kgpop.cli import graph, learn, ontology, read, teach
 from kgpop.errors import KgpopError
 from kgpop.resources import VERSION
 
@@ -25,6 +25,8 @@ for command in (
     graph.query,
     graph.export,
     graph.validate,
+    teach.lexicon,
+    teach.teach,
     learn.dataset,
     learn.train,
     learn.eval,

@@ -19,10 +19,12 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from kgpop import defaults
+from kgpop.events import Failed
 from kgpop.graph.results import Cell, Table, to_dicts, write_csv
 from kgpop.namespaces import shorten
 from kgpop.progress import Progress
 from kgpop.summary import Summary
+from kgpop.usage import Usage
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _LOG_SECONDS = 30
@@ -64,6 +66,9 @@ class _Bar(Progress):
 
     def note(self, message: str) -> None:
         say(message)
+
+    def spent(self, usage: Usage) -> None:
+        say("\n".join(_usage_lines(usage)))
 
 
 @contextmanager
@@ -118,8 +123,8 @@ def show_summary(summary: Summary, store: str) -> None:
             f"{counted(summary.undated, 'document')} had no publication date, so days like "
             '"Monday" stay unresolved. To give dates, use --date-column or --date with a new store.'
         )
-    if summary.unreadable:
-        lines.append(f"Could not read {counted(len(summary.unreadable), 'record')}, named above.")
+    failed = sum(isinstance(record, Failed) for record in summary.unreadable)
+    lines += left_out(len(summary.unreadable) - failed, failed)
     option = "" if store == defaults.STORE else f" --store {shlex.quote(store)}"
     if summary.documents or summary.already_stored or summary.rejected:
         lines.append(
@@ -127,6 +132,38 @@ def show_summary(summary: Summary, store: str) -> None:
             + (f", or kgpop query rejected{option}" if summary.rejected else "")
         )
     say("\n".join(lines))
+
+
+def left_out(unreadable: int, failed: int) -> Iterator[str]:
+    if unreadable:
+        yield f"Could not read {counted(unreadable, 'record')}, named above."
+    if failed:
+        yield f"No answer for {counted(failed, 'document')}. Run the same command to try again."
+
+
+def money(amount: float) -> str:
+    return f"{amount:,.2f}" if amount >= 1 else f"{amount:.6f}".rstrip("0").rstrip(".")
+
+
+def _usage_lines(usage: Usage) -> Iterator[str]:
+    spent = usage.spent
+    yield (
+        ("Dry run: no text was sent, nothing written. Expect about " * usage.estimated)
+        + f"{counted(spent.requests, 'request')}: {spent.prompt_tokens:,} tokens in"
+        + (f" ({spent.cached_tokens:,} cached)" if spent.cached_tokens else "")
+        + f", {spent.completion_tokens:,} out"
+        + (
+            f", at a cost of {money(spent.cost)}."
+            if usage.priced
+            else ". For the cost, give --price."
+        )
+    )
+    if usage.reused.requests:
+        yield f"From the cache, for free: {counted(usage.reused.requests, 'answer')}."
+    if usage.dropped and not usage.estimated:
+        yield f"Dropped from the replies: {_commonest(usage.dropped)}."
+    if usage.stopped and not usage.faulty:
+        yield f"Stopped early: {usage.stopped}. Run the same command to go on."
 
 
 def _commonest(counts: Counter[str]) -> str:

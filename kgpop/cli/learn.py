@@ -1,12 +1,12 @@
 """The commands that make labelled data, train and score."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 import kgpop
 from kgpop import defaults
-from kgpop.cli import options
+from kgpop.cli import asking, options
 from kgpop.learn.settings import Settings
 
 _USUAL = Settings()
@@ -119,7 +119,7 @@ def train(
         bool | None, typer.Option(help="Tune a threshold for each class, as T-SEE does.")
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = _USUAL.seed,
-    device: Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where to train.")] = "auto",
+    device: options.Device = "auto",
     about: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Markdown on the data's origin, for the card."),
@@ -149,10 +149,11 @@ def train(
     )
 
 
+@options.also(*asking.ALL)
 def eval(
     context: typer.Context,
     gold: Annotated[
-        str, typer.Argument(help="Labelled JSON Lines, or a dataset's folder for its test part.")
+        str, typer.Argument(help="Labelled JSON Lines, a coded table, or a dataset's folder.")
     ],
     predicted: Annotated[
         str | None,
@@ -178,6 +179,7 @@ def eval(
     format: Annotated[
         Literal["table", "csv", "json", "html"], typer.Option(help="What to print.")
     ] = "table",
+    **_: Any,
 ) -> None:
     """Score predictions against gold labels, and say what goes wrong.
 

@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Context, Option
@@ -20,9 +22,18 @@ Ontologies = Annotated[
 ]
 Extractor = Annotated[
     str | None,
-    Option(metavar="tagger|t-see", help="How events are found; by default the model's way."),
+    Option(
+        metavar="tagger|zero-shot|llm|t-see",
+        help="How events are found; by default the model's way.",
+    ),
 ]
-Model = Annotated[str, Option(metavar="NAME|DIR", help="built-in, or a folder from `kgpop train`.")]
+Model = Annotated[
+    str,
+    Option(
+        metavar="NAME|DIR",
+        help="built-in, a folder from `train` or `teach`, or the endpoint's model.",
+    ),
+]
 Shapes = Annotated[
     list[str] | None, Option(metavar="FILE", help="More SHACL shapes, in Turtle. May be repeated.")
 ]
@@ -56,6 +67,7 @@ Contact = Annotated[
 ]
 Timeout = Annotated[int, Option(metavar="SECONDS", help="The longest wait for an endpoint.")]
 Refresh = Annotated[bool, Option("--refresh", help="Ask the endpoint again, not the cache.")]
+Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where to train.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what kgpop wrote to --out before.")]
 
 Column = Annotated[
@@ -73,6 +85,37 @@ InputFormat = Annotated[
     Option(metavar="NAME", help="text, markdown, jsonl, csv or tsv; by default from the suffix."),
 ]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's encoding, if not UTF-8.")]
+
+
+def reading(
+    text_column: Column = None,
+    id_column: Column = None,
+    date_column: Column = None,
+    title_column: Column = None,
+    url_column: Column = None,
+    outlet_column: Column = None,
+    date: Date = None,
+    date_order: DateOrder = None,
+    input_format: InputFormat = None,
+    encoding: Encoding = None,
+) -> None: ...
+
+
+Command = Callable[..., None]
+
+
+def also(*groups: Command) -> Callable[[Command], Command]:
+    """Give a command that ends in `**_` the options that `groups` have as their parameters."""
+
+    def extend(command: Command) -> Command:
+        parameters = list(inspect.signature(command).parameters.values())[:-1]
+        for group in groups:
+            parameters += inspect.signature(group).parameters.values()
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {p.name: p.annotation for p in parameters}
+        return command
+
+    return extend
 
 
 def given(context: Context, *but: str) -> dict[str, Any]:

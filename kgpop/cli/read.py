@@ -1,6 +1,5 @@
 """The commands that read documents."""
 
-import json
 import sys
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,7 @@ import typer
 
 import kgpop
 from kgpop import defaults
-from kgpop.cli import options
+from kgpop.cli import asking, options
 
 if TYPE_CHECKING:
     from kgpop.summary import Summary
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 _RESUME = "Stopped. What was stored is kept; run the same command to go on."
 
 
+@options.also(options.reading, *asking.ALL, asking.dry_run)
 def populate(
     context: typer.Context,
     inputs: options.Inputs,
@@ -26,16 +26,7 @@ def populate(
     model: options.Model = defaults.MODEL,
     shapes: options.Shapes = None,
     base: options.Base = None,
-    text_column: options.Column = None,
-    id_column: options.Column = None,
-    date_column: options.Column = None,
-    title_column: options.Column = None,
-    url_column: options.Column = None,
-    outlet_column: options.Column = None,
-    date: options.Date = None,
-    date_order: options.DateOrder = None,
-    input_format: options.InputFormat = None,
-    encoding: options.Encoding = None,
+    **_: Any,
 ) -> None:
     """Read news and add its events to a store.
 
@@ -51,6 +42,7 @@ def populate(
     _close(summary, store)
 
 
+@options.also(options.reading, *asking.ALL, asking.dry_run)
 def extract(
     context: typer.Context,
     inputs: options.Inputs,
@@ -58,41 +50,34 @@ def extract(
     ontology: options.Ontologies = None,
     extractor: options.Extractor = None,
     model: options.Model = defaults.MODEL,
-    text_column: options.Column = None,
-    id_column: options.Column = None,
-    date_column: options.Column = None,
-    title_column: options.Column = None,
-    url_column: options.Column = None,
-    outlet_column: options.Column = None,
-    date: options.Date = None,
-    date_order: options.DateOrder = None,
-    input_format: options.InputFormat = None,
-    encoding: options.Encoding = None,
+    **_: Any,
 ) -> None:
     """Print each document's events as labelled JSON Lines.
 
     \b
     echo "Kenya accused Somali rebels on Monday." | kgpop extract - --date 2025-03-12
     """
-    from kgpop.cli.display import counted, progress_bar, say
+    from kgpop.cli.display import counted, left_out, progress_bar, say
     from kgpop.files import refuse_overwriting, replacing
 
     refuse_overwriting(out, inputs)
-    documents = mentions = unreadable = 0
+    documents = mentions = unreadable = failed = 0
+    dry_run = context.params["dry_run"]
     with (
         progress_bar("Stopped.", hidden=not out and sys.stdout.isatty()) as progress,
-        replacing(out) if out else nullcontext(sys.stdout.buffer) as stream,
+        replacing(out) if out and not dry_run else nullcontext(sys.stdout.buffer) as stream,
     ):
         for result in kgpop.extract(**options.given(context, "out"), progress=progress):
-            stream.write(_json_line(result.to_json()))
+            stream.write(b"" if dry_run else result.to_line())
             if isinstance(result, kgpop.Unreadable):
-                unreadable += 1
+                unreadable, failed = unreadable + 1, failed + isinstance(result, kgpop.Failed)
             else:
                 documents, mentions = documents + 1, mentions + len(result.mentions)
         stream.flush()
-    say(f"{counted(mentions, 'mention')} of events in {counted(documents, 'document')}.")
+    if not dry_run:
+        say(f"{counted(mentions, 'mention')} of events in {counted(documents, 'document')}.")
     if unreadable:
-        say(f"Could not read {counted(unreadable, 'record')}, named above.")
+        say("\n".join(left_out(unreadable - failed, failed)))
         raise typer.Exit(1)
 
 
@@ -116,16 +101,10 @@ def load(
     _close(summary, store)
 
 
-def _json_line(record: dict[str, Any]) -> bytes:
-    line = json.dumps(record, ensure_ascii=False)
-    for separator in "\x85\u2028\u2029":  # some readers would break the line at these
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return f"{line}\n".encode(errors="replace")
-
-
 def _close(summary: "Summary", store: str) -> None:
     from kgpop.cli.display import show_summary
 
-    show_summary(summary, store)
-    if summary.unreadable:
+    if not (summary.usage and summary.usage.estimated):
+        show_summary(summary, store)
+    if summary.unreadable or (summary.usage and summary.usage.stopped):
         raise typer.Exit(1)

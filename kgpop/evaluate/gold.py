@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kgpop.errors import KgpopError
+from kgpop.evaluate.coded import events_in_row
 from kgpop.events import AGENT, PATIENT, Document, Json, Labelled, Mention, Span, Value
 from kgpop.inferred import UNNAMED, ontologies_of
 from kgpop.ontology import BUILT_IN, Ontology, load_ontologies
@@ -16,14 +17,49 @@ class Gold:
     labelled: Labelled
     loose: bool = False
     """Its values are acceptable strings, any one of which will do, and its offsets mean nothing."""
+    from_rows: bool = False
 
 
 def read_gold(inputs: Inputs) -> list[Gold]:
-    return require_all(Reader(inputs).parse(_gold))
+    """Rows of a coded table that share their text are one item."""
+    items: dict[object, Gold] = {}
+    for number, item in enumerate(require_all(Reader(inputs).parse(_gold))):
+        key = item.labelled.document.text.strip() if item.from_rows else number
+        if earlier := items.get(key):
+            mentions = earlier.labelled.mentions + item.labelled.mentions
+            item = Gold(replace(earlier.labelled, mentions=mentions), bool(mentions), True)
+        items[key] = item
+    return list(items.values())
+
+
+def spelled_as_in(ontologies: Sequence[Ontology], gold: Sequence[Gold]) -> list[Gold]:
+    """People type a class in any letter case. One that is in no ontology is a slip."""
+    classes = [known for ontology in ontologies for known in ontology.classes.values()]
+    names = {c.label.casefold(): c.id for c in classes} | {
+        name.casefold(): name for c in classes for name in (c.category, c.id) if name
+    }
+
+    def respelled(text: Labelled) -> Labelled:
+        if strays := [
+            m.event_class for m in text.mentions if m.event_class.casefold() not in names
+        ]:
+            raise KgpopError(
+                f"coded text {text.document.id} has the class {strays[0]!r:.60}, which is none of: "
+                f"{', '.join(known.id for known in classes):.200}"
+            )
+        mentions = (replace(m, event_class=names[m.event_class.casefold()]) for m in text.mentions)
+        return replace(text, mentions=tuple(mentions))
+
+    return [replace(g, labelled=respelled(g.labelled)) if g.from_rows else g for g in gold]
 
 
 def _gold(record: Record, document: Document) -> Gold:
     events = record.fields.get("events")
+    if not isinstance(events, list) and (coded := events_in_row(record.fields)) is not None:
+        mentions = tuple(_loose(event, document.text) for event in coded)
+        return Gold(Labelled(document, mentions), bool(mentions), True)
+    if "events" not in record.fields:
+        raise KgpopError('no "events", as the labelled format has, and no column "class"')
     if (
         isinstance(events, list)
         and events

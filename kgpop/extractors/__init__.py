@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
+from kgpop.errors import NoAnswerError
 from kgpop.events import Json, Mention
 from kgpop.ontology import Ontology
+from kgpop.usage import Usage
 
 
 @runtime_checkable
@@ -29,3 +31,24 @@ class Answerer(Protocol):
         self, texts: Sequence[str], events: Sequence[Sequence[Mention]]
     ) -> list[list[Mention]]:
         """Each text's given events, with the values that it finds for them."""
+
+
+@runtime_checkable
+class Fallible(Protocol):
+    """A slow extractor, which may fail on one text and go on, or run out of budget."""
+
+    @property
+    def usage(self) -> Usage | None: ...
+
+    @property
+    def chunk_characters(self) -> int:
+        """How much text to give it at once."""
+
+    def attempt(self, texts: Sequence[str]) -> list[list[Mention] | NoAnswerError]: ...
+
+    def abandon(self) -> None:
+        """Have the attempts under way return soon."""
+
+
+def usage_of(extractor: Extractor) -> Usage | None:
+    return extractor.usage if isinstance(extractor, Fallible) else None

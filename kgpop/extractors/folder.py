@@ -86,7 +86,8 @@ class ModelFolder:
             )
         raise KgpopError(
             f"the {self.name} model knows {' and '.join(names)}, but not these classes of "
-            f"{ontology.name}: {', '.join(unknown):.200}. Train one on labelled examples with "
+            f"{ontology.name}: {', '.join(unknown):.200}. With no labelled examples, add "
+            "--extractor zero-shot, or use `kgpop teach`. With some, run "
             "`kgpop train LABELLED --ontology FILE --out DIR`, then pass --model DIR."
         )
 

@@ -32,6 +32,7 @@ class Country:
     aliases: tuple[str, ...]
     demonyms: tuple[str, ...]
     capital: str
+    iso2: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +71,8 @@ def _split(cell: str) -> tuple[str, ...]:
 @cache
 def countries() -> tuple[Country, ...]:
     return tuple(
-        Country(code, wikidata, kind, name, _split(aliases), _split(demonyms), capital)
-        for code, wikidata, kind, name, aliases, demonyms, capital in _rows("countries.tsv")
+        Country(code, wikidata, kind, name, _split(aliases), _split(demonyms), capital, iso2)
+        for code, wikidata, kind, name, aliases, demonyms, capital, iso2 in _rows("countries.tsv")
     )
 
 

@@ -9,13 +9,14 @@ from kgpop.events import Document, Labelled, Mention, Span
 from kgpop.files import StrPath
 from kgpop.graph.admission import Draft, admit
 from kgpop.graph.events import makes_event
-from kgpop.graph.mentions import Record, document_term, now, run_triples
+from kgpop.graph.mentions import Record, document_term, now, run_triples, usage_facts
 from kgpop.graph.shapes import all_shapes, schema_of
 from kgpop.graph.store import Writer
 from kgpop.graph.terms import PROV, describe
 from kgpop.graph.validation import make_validator
 from kgpop.ontology import Ontology
 from kgpop.summary import Summary
+from kgpop.usage import Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,12 +110,11 @@ class Loader:
     def _unstored(self, draft: Draft) -> list[Record]:
         return [record for record in draft.records if not self._writer.has(record.node)]
 
-    def finish(self) -> None:
-        """A run with no end time was stopped before its input ended."""
+    def finish(self, usage: Usage | None = None) -> None:
+        """A run with no end time was killed."""
         if self._used_runs:
-            self._writer.commit(
-                "".join(describe(run, [(PROV.endedAtTime, now())]) for run in self._used_runs)
-            )
+            facts = [(PROV.endedAtTime, now()), *(usage_facts(usage) if usage else ())]
+            self._writer.commit("".join(describe(run, facts) for run in self._used_runs))
 
     def _draft(self, reading: Reading, term: str, ontologies: list[str]) -> Draft:
         labelled = reading.labelled

@@ -28,6 +28,7 @@ from kgpop.graph.terms import (
 from kgpop.ontology import EventClass, Ontology, Property, Range
 from kgpop.periods import Period
 from kgpop.sentences import plain
+from kgpop.usage import Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +122,19 @@ def run_triples(run: Mapping[str, Any] | None, started: str, base: str) -> tuple
         (SCHEMA.softwareVersion, text(version)),
     ]
     return term, describe(term, activity) + describe(agent, software)
+
+
+def usage_facts(usage: Usage) -> list[Fact]:
+    spent = usage.spent
+    return [
+        (KG.requests, number(spent.requests)),
+        (KG.reusedAnswers, number(usage.reused.requests)),
+        (KG.promptTokens, number(spent.prompt_tokens)),
+        (KG.cachedTokens, number(spent.cached_tokens)),
+        (KG.completionTokens, number(spent.completion_tokens)),
+        (KG.cost, number(round(spent.cost, 6), "decimal") if usage.priced else None),
+        (KG.stopped, text(usage.stopped)),
+    ]
 
 
 def make_record(

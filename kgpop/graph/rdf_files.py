@@ -17,8 +17,8 @@ def read_rdf(path: Path, prefixes: dict[str, str] | None = None) -> Iterator[ox.
     if form is None:
         raise KgpopError(f"{path} is not named as RDF: use .ttl, .nt, .jsonld, .rdf, .nq or .trig")
     with unpacked(path) as stream:
-        if stream.read(3) != codecs.BOM_UTF8:
-            stream.seek(0)
+        if stream.peek(3).startswith(codecs.BOM_UTF8):  # type: ignore[attr-defined]
+            stream.read(3)
         parser = ox.parse(stream, form, base_iri=path.resolve().as_uri(), rename_blank_nodes=True)
         yield from (ox.Quad(quad.subject, quad.predicate, quad.object) for quad in parser)
         if prefixes is not None:

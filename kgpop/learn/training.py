@@ -15,7 +15,7 @@ from kgpop.errors import KgpopError
 from kgpop.evaluate import Evaluation
 from kgpop.events import Labelled
 from kgpop.extractors.folder import MANIFEST
-from kgpop.files import StrPath, check_out_folder, read_text
+from kgpop.files import check_out_folder, replace_folder
 from kgpop.inferred import ontologies_of
 from kgpop.learn.card import model_card
 from kgpop.learn.data import assign, count_foreign_values, hold_back, require_events
@@ -39,14 +39,13 @@ def train_model(
     ontologies: Sequence[Ontology],
     settings: Settings,
     device: str,
-    about: StrPath | None,
+    description: str | None,
     overwrite: bool,
     started: float,
     progress: Progress,
 ) -> Evaluation:
     out = out.resolve()
     check_out_folder(out, MANIFEST, "model", overwrite)
-    description = read_text(about).strip() if about else None
     data = require_all(Reader(labelled).labelled())
     given = require_all(Reader(dev).labelled()) if dev else []
     if not ontologies:  # the development texts may have a class that is too rare to be learned
@@ -75,7 +74,7 @@ def train_model(
         development,
         ontologies,
         settings,
-        _device(device),
+        choose_device(device),
         checkpoints,
         folder,
         started,
@@ -102,15 +101,11 @@ def train_model(
     card = model_card(job, trained, scores, description)
     (folder / "README.md").write_text(card, encoding="utf-8")
 
-    if out.exists():
-        shutil.rmtree(work / "replaced", ignore_errors=True)
-        out.rename(work / "replaced")
-    folder.rename(out)
-    shutil.rmtree(work)
+    replace_folder(out, folder, work)
     return scores
 
 
-def _device(name: str) -> torch.device:
+def choose_device(name: str) -> torch.device:
     if name not in ("auto", "cpu", "cuda"):
         raise KgpopError("--device must be auto, cpu or cuda")
     if name == "cuda" and not torch.cuda.is_available():

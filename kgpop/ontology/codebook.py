@@ -16,7 +16,8 @@ from kgpop.ontology.known import wikidata_property
 from kgpop.ontology.model import EventClass, Ontology, Property, Range
 from kgpop.ontology.turtle import RANGE_IRIS
 
-_CLASS_KEYS = ("name", "definition", "keywords", "properties", "symmetric")
+_LISTS = ("keywords", "examples", "exclusions", "properties")
+_CLASS_KEYS = ("name", "definition", *_LISTS, "parent", "symmetric")
 _PROPERTY_KEYS = ("name", "definition", "range")
 DYADIC_RANGES = {AGENT: Range.ACTOR, PATIENT: Range.ACTOR, "place": Range.PLACE, "time": Range.DATE}
 _USUAL_RANGES = DYADIC_RANGES | {
@@ -45,14 +46,21 @@ class ClassEntry:
     definition: str | None = None
     keywords: tuple[str, ...] = ()
     symmetric: bool = False
+    examples: tuple[str, ...] = ()
+    exclusions: tuple[str, ...] = ()
+    parent: str | None = None
+
+
+def parse_yaml(text: str) -> Any:
+    try:
+        # The base loader keeps "NO" and "010" as the names that they are.
+        return yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise KgpopError(f"not valid YAML: {error}") from error
 
 
 def parse_codebook(text: str) -> list[ClassEntry]:
-    try:
-        # The base loader keeps "NO" and "010" as the names that they are.
-        entries = yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise KgpopError(f"not valid YAML: {error}") from error
+    entries = parse_yaml(text)
     if not isinstance(entries, list) or not entries:
         raise KgpopError('a codebook is a list of classes, each starting with "- name:"')
     classes = [_class_entry(entry, f"class {n}") for n, entry in enumerate(entries, 1)]
@@ -86,7 +94,7 @@ def _fields(entry: Any, keys: tuple[str, ...], where: str) -> dict[str, Any]:
         raise KgpopError(f"{where} has the unknown field {unknown[0]!r}; known: {', '.join(keys)}")
     if "name" not in fields:
         raise KgpopError(f'{where} has no "name"')
-    for key in fields.keys() - {"keywords", "properties"}:
+    for key in fields.keys() - set(_LISTS):
         if not isinstance(fields[key], str):
             raise KgpopError(f'{where}: "{key}" must be text')
         fields[key] = fields[key].strip()
@@ -95,6 +103,8 @@ def _fields(entry: Any, keys: tuple[str, ...], where: str) -> dict[str, Any]:
 
 def _items(fields: dict[str, Any], key: str, where: str) -> list[Any]:
     items = fields.get(key, [])
+    if isinstance(items, str) and key in ("examples", "exclusions"):  # sentences have commas
+        return [items]
     if isinstance(items, str):
         return [item for item in re.split(r"\s*[,;]\s*", items.strip()) if item]
     if not isinstance(items, list):
@@ -102,14 +112,30 @@ def _items(fields: dict[str, Any], key: str, where: str) -> list[Any]:
     return items
 
 
+def _texts(fields: dict[str, Any], key: str, where: str) -> tuple[str, ...]:
+    items = _items(fields, key, where)
+    if not all(isinstance(item, str) for item in items):
+        raise KgpopError(f'{where}: "{key}" must be a list of texts; quote any that has a colon')
+    return tuple(item.strip() for item in items if item.strip())
+
+
+def _parent(entry: ClassEntry, known: _Known) -> EventClass | None:
+    if entry.parent is None:
+        return None
+    for term in known.values():
+        if isinstance(term, EventClass) and term.id.lower() == entry.parent.lower():
+            return term
+    raise KgpopError(
+        f"class {entry.name} has the parent {entry.parent!r}, which is no built-in class. Give one "
+        "such as cameo:16 or wd:Q7944; `kgpop ontology show` lists them."
+    )
+
+
 def _class_entry(entry: Any, where: str) -> ClassEntry:
     fields = _fields(entry, _CLASS_KEYS, where)
     where = f"class {fields['name']}"
     if "definition" not in fields:
         raise KgpopError(f'{where} has no "definition"')
-    keywords = _items(fields, "keywords", where)
-    if not all(isinstance(keyword, str) for keyword in keywords):
-        raise KgpopError(f'{where}: "keywords" must be a list of words')
     symmetric = fields.get("symmetric", "false").lower()
     if symmetric not in ("true", "yes", "false", "no"):
         raise KgpopError(f'{where}: "symmetric" must be true or false')
@@ -118,8 +144,11 @@ def _class_entry(entry: Any, where: str) -> ClassEntry:
         fields["name"],
         tuple(_property_entry(entry, f"a property of {where}") for entry in properties),
         fields["definition"],
-        tuple(keywords),
+        _texts(fields, "keywords", where),
         symmetric in ("true", "yes"),
+        _texts(fields, "examples", where),
+        _texts(fields, "exclusions", where),
+        fields.get("parent"),
     )
 
 
@@ -150,7 +179,15 @@ def _statements(codebook: str, classes: list[ClassEntry], known: _Known) -> Iter
         yield from () if same else _described(node, entry)
         for keyword in entry.keywords:
             yield node, "skos:altLabel", ox.Literal(keyword)
-        if entry.symmetric:
+        for example in entry.examples:
+            yield node, "skos:example", ox.Literal(example)
+        for exclusion in entry.exclusions:
+            yield node, "kg:excludes", ox.Literal(exclusion)
+        if parent := _parent(entry, known):
+            yield node, "kg:kindOf", ox.NamedNode(parent.iri)
+            yield node, "rdfs:subClassOf", ox.NamedNode(parent.iri)
+            same = same or parent
+        if entry.symmetric or (parent and parent.symmetric):
             yield node, "kg:symmetric", ox.Literal(True)
         usual_names = same.properties if isinstance(same, EventClass) else (AGENT, PATIENT)
         for prop in entry.properties or map(PropertyEntry, usual_names):

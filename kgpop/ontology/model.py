@@ -46,6 +46,10 @@ class EventClass:
     parents: tuple[str, ...] = ()
     category: str | None = None
     symmetric: bool = False
+    examples: tuple[str, ...] = ()
+    exclusions: tuple[str, ...] = ()
+    kind_of: str | None = None
+    """A built-in class. The built-in model finds its events, and only their kind is asked."""
 
     @property
     def dyadic(self) -> bool:

@@ -138,6 +138,9 @@ def _class(iri: str, facts: _Facts, ids: dict[str, str], properties: list[str]) 
         tuple(ids[parent] for parent in facts["parent"] if parent in ids),
         _first(facts, "category"),
         _first(facts, "symmetric") == "true",
+        tuple(facts["example"]),
+        tuple(facts["exclusion"]),
+        next(map(shorten, facts["kind of"]), None),
     )
 
 

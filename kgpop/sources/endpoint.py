@@ -1,26 +1,20 @@
 """A SPARQL endpoint, asked politely: paged, cached, and never trusted to have answered in full."""
 
-import hashlib
 import json
-import os
 import re
-import sqlite3
 import time
-import zlib
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
-from functools import cached_property
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any, cast
 from urllib.error import HTTPError
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import pyoxigraph as ox
 
 from kgpop.errors import KgpopError
 from kgpop.progress import Progress
-from kgpop.resources import VERSION
+from kgpop.remote import Address, Cache, retry_seconds, user_agent
 from kgpop.sources.source import Bindings, Row, Source, Term, TooHeavyError, bind, prologue
 
 _PAGE = 5_000
@@ -51,25 +45,13 @@ class _BusyError(Exception):
 
 class Endpoint(Source):
     def __init__(self, url: str, access: Access, progress: Progress) -> None:
-        try:
-            self._parts = parts = urlsplit(url)
-        except ValueError as error:
-            raise KgpopError(f"the endpoint's URL is not valid: {error}") from error
-        # A password or key in the URL must reach no message or ontology.
-        bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="")
-        self._url, self.name = bare.geturl(), bare._replace(query="").geturl()
+        address = Address(url, "the endpoint")
+        self._parts, self._url, self.name = address.parts, address.url, address.name
         self.prefixes = {}
-        contact = (access.contact or os.environ.get("KGPOP_CONTACT", "")).strip()
-        if not (contact.isascii() and contact.isprintable()):
-            raise KgpopError("--contact must be one line of ASCII: an email address or a URL")
-        if not contact and _NEED_CONTACT.search(parts.hostname or ""):
-            raise KgpopError(
-                f"{parts.hostname} asks its users to say who they are. Give your email address or "
-                "web page with --contact, or in KGPOP_CONTACT."
-            )
+        self._agent = user_agent(address, access.contact, bool(_NEED_CONTACT.search(address.host)))
+        self._cache = Cache(access.cache)
         if access.timeout < 1:
             raise KgpopError("--timeout must be at least 1")
-        self._agent = f"kgpop/{VERSION} ({contact})" if contact else f"kgpop/{VERSION}"
         self._access, self._progress = access, progress
         self._oldest = time.time() - (0 if access.refresh else _FRESH_SECONDS)
         self._fullest_page = self._reused = 0
@@ -92,8 +74,7 @@ class Endpoint(Source):
             self._fullest_page, previous = max(self._fullest_page, len(page)), page
 
     def close(self) -> None:
-        if "_cache" in vars(self):
-            self._cache.close()
+        self._cache.close()
 
     def tell_of_cache(self) -> None:
         if self._reused:
@@ -102,28 +83,14 @@ class Endpoint(Source):
                 "To ask again, pass --refresh."
             )
 
-    @cached_property
-    def _cache(self) -> sqlite3.Connection:
-        self._access.cache.parent.mkdir(parents=True, exist_ok=True)
-        cache = sqlite3.connect(self._access.cache)
-        cache.execute(
-            "CREATE TABLE IF NOT EXISTS answers (query TEXT PRIMARY KEY, asked REAL, answer BLOB)"
-        )
-        return cache
-
     def _cached(self, query: str) -> tuple[list[Row], bool]:
-        key = hashlib.sha256(f"{self._parts.username} {self._url} {query}".encode()).hexdigest()
-        kept = "SELECT answer FROM answers WHERE query = ? AND asked >= ?"
-        if self._access.cache.exists() and (
-            found := self._cache.execute(kept, (key, self._oldest)).fetchone()
-        ):
+        question = f"{self._parts.username} {self._url} {query}"
+        if found := self._cache.get(question, self._oldest):
             self._reused += 1
-            rows, capped = json.loads(zlib.decompress(found[0]))
+            rows, capped = found
             return [{name: Term(*term) for name, term in row.items()} for row in rows], capped
         answer = self._patiently(query)
-        with self._cache:
-            packed = zlib.compress(json.dumps(answer).encode())
-            self._cache.execute("REPLACE INTO answers VALUES (?, ?, ?)", (key, time.time(), packed))
+        self._cache.put(question, answer)
         return answer
 
     def _patiently(self, query: str) -> tuple[list[Row], bool]:
@@ -191,20 +158,13 @@ class Endpoint(Source):
     def _refusal(self, error: BaseException | None, detail: str = "") -> Exception:
         status = getattr(error, "code", 500)
         reason = f"answered {status} {getattr(error, 'reason', '')}".strip()
-        asked = _seconds(getattr(error, "headers", {}).get("Retry-After", ""))
+        asked = retry_seconds(getattr(error, "headers", {}).get("Retry-After", ""))
         if asked is not None or status in (429, 502, 503):
             return _BusyError(reason, asked)
         if status in (408, 413, 414, 500, 504):
             return TooHeavyError(reason)
         said = detail.partition("Response:")[2].strip() if status == 400 else ""
         return KgpopError(f"{self.name} {reason}. {said:.300}".strip())
-
-
-def _seconds(retry_after: str) -> float | None:
-    if retry_after.strip().isdecimal():
-        return float(retry_after)
-    moment = parsedate_tz(retry_after)
-    return max(0.0, mktime_tz(moment) - time.time()) if moment else None
 
 
 def _term(term: dict[str, Any]) -> Term:

@@ -12,8 +12,9 @@ from tokenizers import Tokenizer
 from kgpop.defaults import MODEL, TAGGER
 from kgpop.errors import KgpopError
 from kgpop.extractors.folder import ModelFolder, damage_in, save_manifest
-from kgpop.extractors.tagger.decode import Decoder, Network
+from kgpop.extractors.tagger.decode import Decoder
 from kgpop.extractors.tagger.labels import Head, Labels, Thresholds
+from kgpop.extractors.tagger.readings import Network
 from kgpop.extractors.tagger.tagger import Tagger
 from kgpop.extractors.tagger.windows import Floats, Ints, prepare_tokenizer
 from kgpop.files import StrPath
@@ -38,17 +39,27 @@ def _products_saturate() -> bool:
     return bool((session.run(None, extremes)[0] != 64 * 255 * 127).any())
 
 
+def session_options() -> onnxruntime.SessionOptions:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False  # each batch has another shape
+    if _products_saturate():  # the remedy halves the speed, so only where it is needed
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    return options
+
+
+def open_session(
+    graph: Path | bytes, options: onnxruntime.SessionOptions
+) -> onnxruntime.InferenceSession:
+    return onnxruntime.InferenceSession(graph, options, _ON_CPU)
+
+
 class OnnxNetwork:
     def __init__(self, folder: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        options.enable_mem_pattern = False  # each batch has another shape
-        if _products_saturate():  # the remedy halves the speed, so only where it is needed
-            options.add_session_config_entry("session.x64quantprecision", "1")
+        options = session_options()
         self._sessions = {
-            graph: onnxruntime.InferenceSession(folder / f"{graph}.onnx", options, _ON_CPU)
-            for graph in GRAPHS
+            graph: open_session(folder / f"{graph}.onnx", options) for graph in GRAPHS
         }
 
     def encode(self, ids: Ints, shapes: Ints) -> Sequence[Floats]:
@@ -81,10 +92,10 @@ class Model:
         heads = list(zip(self.folder.match(self.ontologies, ontologies), ontologies, strict=True))
         run = self.folder.run({o.name: asdict(self.labels.heads[n].thresholds) for n, o in heads})
         decoder = Decoder(self.network, self.labels, heads)
-        return Tagger(self.tokenizer, decoder, ontologies, run, _allowed_cores())
+        return Tagger(self.tokenizer, decoder, ontologies, run, allowed_cores())
 
 
-def _allowed_cores() -> int:
+def allowed_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -94,7 +94,7 @@ def _states() -> list[Country]:
 def _invented(rng: random.Random) -> Country:
     """A state that does not exist has no code: unknown must stay unknown."""
     name = "".join(rng.sample(_SYLLABLES, 2)).title() + rng.choice(("ia", "via", "nia", "ra"))
-    return Country("", "", "state", name, (), (name + "n",), "")
+    return Country("", "", "state", name, (), (name + "n",), "", "")
 
 
 def _wording(name: Name, country: Country) -> str:

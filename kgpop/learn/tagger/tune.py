@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from kgpop.evaluate.measures import spans_match
 from kgpop.events import Labelled
-from kgpop.extractors.tagger.decode import Network
 from kgpop.extractors.tagger.labels import Labels
 from kgpop.extractors.tagger.model import Model
+from kgpop.extractors.tagger.readings import Network
 from kgpop.extractors.tagger.windows import Floats, Ints
 from kgpop.learn.scoring import mean_f1, score
 from kgpop.learn.thresholds import GRID, best_of, class_thresholds
@@ -42,7 +42,8 @@ def tune_thresholds(model: Model, texts: Sequence[Labelled], by_class: bool) -> 
     for name in ("event", "value", "further", *["country"] * bool(model.labels.roles)):
         values = _FURTHER if name == "further" else GRID
         trials = [
-            score(_with(model, name, [value] * len(heads)).tagger(), texts) for value in values
+            score(with_threshold(model, name, [value] * len(heads)).tagger(), texts)
+            for value in values
         ]
         best = []
         for head in heads:
@@ -51,12 +52,12 @@ def tune_thresholds(model: Model, texts: Sequence[Labelled], by_class: bool) -> 
                 best.append(values[scores.index(max(scores))])
             else:
                 best.append(best_of(values, scores, getattr(head.thresholds, name)))
-        model = _with(model, name, best)
+        model = with_threshold(model, name, best)
     return _by_class(model, texts) if by_class else model.labels
 
 
 def _by_class(model: Model, texts: Sequence[Labelled]) -> Labels:
-    eager = _with(model, "event", [GRID[0]] * len(model.labels.heads)).tagger()
+    eager = with_threshold(model, "event", [GRID[0]] * len(model.labels.heads)).tagger()
     found = eager.extract([text.document.text for text in texts])
     heads = []
     for head in model.labels.heads:
@@ -77,7 +78,7 @@ def _by_class(model: Model, texts: Sequence[Labelled]) -> Labels:
     return replace(model.labels, heads=heads)
 
 
-def _with(model: Model, name: str, values: Sequence[float]) -> Model:
+def with_threshold(model: Model, name: str, values: Sequence[float]) -> Model:
     heads = [
         replace(head, thresholds=replace(head.thresholds, **{name: value}))
         for head, value in zip(model.labels.heads, values, strict=True)

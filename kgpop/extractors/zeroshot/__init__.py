@@ -1,0 +1,1 @@
+"""A codebook of names and definitions to events, by many small questions."""
