@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from kgpop.events import MODALITIES
+from kgpop.extractors.asking.codebook import names_for
 from kgpop.sentences import flatten, split_sentences
 
 
@@ -137,7 +138,7 @@ class Oracle:
 
     def __init__(self, records, ontology, noise=0.0, logprobs=False):
         self._ontology, self._noise, self._logprobs = ontology, noise, logprobs
-        self._events = {}
+        self._events, self._names = {}, names_for(ontology.classes.values())
         for record in records:
             for sentence in split_sentences(record["text"]):
                 self._events[flatten(sentence.text)] = (
@@ -146,6 +147,7 @@ class Oracle:
                         event
                         for event in record["events"]
                         if sentence.start <= event["mention"]["start"] < sentence.end
+                        if event["class"] in ontology.classes
                     ],
                 )
 
@@ -179,14 +181,16 @@ class Oracle:
             return (events[0].get("modality", "actual") if events else "actual"), rng.choice(
                 MODALITIES
             )
-        values = (v for event in events for v in self._values(event, before + words + after))
+        values = (
+            v for event in events for v in self._values(event, before + words + after, offset)
+        )
         right = next((v["text"] for v in values if v["property"] == data["property"]), "none")
         return right, rng.choice((before + words + after).split())
 
     def _label(self, event):
-        return self._ontology.classes[event["class"]].label
+        return self._names[event["class"]]
 
-    def _values(self, event, sentence, offset=None):
+    def _values(self, event, sentence, offset):
         for value in event["properties"]:
             yield {
                 "property": self._ontology.properties[value["property"]].label,
@@ -236,5 +240,5 @@ class Oracle:
 
 
 def _quoted(span, sentence, offset):
-    before = "" if offset is None else " ".join(sentence[: span["start"] - offset].split()[-3:])
-    return {"text": span["text"], "before": before}
+    start, end = span["start"] - offset, span["end"] - offset
+    return {"text": sentence[start:end], "before": " ".join(sentence[:start].split()[-3:])}

@@ -26,3 +26,12 @@ def news_store(tmp_path_factory):
 @pytest.fixture
 def store(tmp_path):
     return tmp_path / "store"
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    """No test sees another's replies, or the user's cache and keys."""
+    monkeypatch.setenv("KGPOP_CACHE", str(tmp_path / "cache"))
+    for name in ("KGPOP_API_KEY", "OPENAI_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "cache"

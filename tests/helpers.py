@@ -15,6 +15,7 @@ from kgpop.progress import Progress
 ROOT = Path(__file__).parent.parent
 NEWS = ROOT / "examples" / "news.jsonl"
 CODEBOOK = ROOT / "examples" / "codebook.yaml"
+SANCTIONS = ROOT / "examples" / "sanctions.yaml"
 ISLANDS = ROOT / "examples" / "islands"
 SHARED = ROOT.parent / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the evaluation data is not here")
@@ -117,3 +118,15 @@ def write_graph(path, turtle):
     }
     path.write_text("".join(f"@prefix {p}: <{iri}> .\n" for p, iri in prefixes.items()) + turtle)
     return path
+
+
+def documents(*texts):
+    return [{"id": f"d{n}", "text": text} for n, text in enumerate(texts, 1)]
+
+
+def told(result):
+    """Each mention as its class, its words, and its values' words by property."""
+    return [
+        (m.event_class, m.span.text, *((v.property, v.span.text) for v in m.values))
+        for m in result.mentions
+    ]

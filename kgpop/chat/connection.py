@@ -170,7 +170,7 @@ class Connection:
         return NoAnswerError(reason)
 
     def _explain(self, error: Exception) -> str:
-        said = str(error.__cause__ or error)
+        said = str(error.__cause__ if isinstance(error, openai.APIConnectionError) else error)
         if isinstance(error, openai.APIStatusError):
             detail = (
                 error.body.get("message", error.body)

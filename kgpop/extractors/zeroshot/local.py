@@ -1,5 +1,6 @@
 """The zero-shot steps on local models: candidates, evidence for each, then the tagger's actors."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -20,14 +21,17 @@ TRIGGER, SYNONYM, ANCHOR = range(3)
 
 _LEAST_LIKENESS, _LEAST_ANCHOR, _NEARLY_NEAREST = 0.3, 0.2, 0.03
 _USUAL_LIKENESS, _LIKENESS_WEIGHT = 0.5, 7.0
-_MOST_LOGIT = 6.0
+# An answer hardly ever turns a score beyond these, so the slow model is not asked.
+_DOUBT = (1.5, 0.75)
+
+_COORDINATED = re.compile(r"[^.;:]{0,80}\b(?:and|or) (?:\w+ly )?")
 
 Views = Callable[[int, int], View]
 
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    """Of a logistic score, rounded from a fit to the development parts of WikiEvents and PLV."""
+    """Of a logistic score, chosen on the development parts of WikiEvents and PLV."""
 
     by_source: tuple[float, float, float]
     both_actors: float
@@ -69,14 +73,32 @@ class LocalFinder:
                 view = views(candidate.anchor, self._heads.dyadic)
                 if (score := self._score(sentence, candidate, view)) > 0:
                     kept.append((candidate, score))
-            for candidate, score in _distinct(kept, sentence):
-                yield Mention(
+            mentions = [
+                Mention(
                     candidate.event_class.id,
                     candidate.span,
                     tuple(self._values(candidate, encoded, views)),
                     views(candidate.anchor, self._heads.dyadic).modality,
                     round(chance(score), 3),
                 )
+                for candidate, score in _distinct(kept, sentence)
+            ]
+            yield from self._sharing_agents(sentence, mentions)
+
+    def _sharing_agents(self, sentence: str, mentions: list[Mention]) -> Iterator[Mention]:
+        """ "Troops killed two and wounded nine": the head names the troops only once."""
+        earlier = None
+        for mention in sorted(mentions, key=lambda m: m.span.start):
+            lacks_agent = self._codebook.classes[
+                mention.event_class
+            ].dyadic and not mention.values_of(AGENT)
+            if (
+                earlier
+                and lacks_agent
+                and _COORDINATED.fullmatch(sentence, earlier.span.end, mention.span.start)
+            ):
+                mention = replace(mention, values=(*earlier.values_of(AGENT), *mention.values))
+            yield (earlier := mention)
 
     def candidates(self, sentence: str, encoded: Encoded) -> list[Candidate]:
         window, found = encoded.window, dict[tuple[str, int], Candidate]()
@@ -100,8 +122,9 @@ class LocalFinder:
                 add(match.event_class, match.span, anchor, SYNONYM)
         for anchor in _anchors(encoded):
             span, best = window.span(anchor, anchor), max(likeness(anchor).values())
-            for name, value in likeness(anchor).items() if anchor not in claimed else ():
-                near = value > max(_LEAST_LIKENESS, best - _NEARLY_NEAREST)
+            for name, value in likeness(anchor).items():
+                slack = 0 if anchor in claimed else _NEARLY_NEAREST
+                near = value >= max(_LEAST_LIKENESS, best - slack)
                 if near and not self._lexicon.forbids(name, span.text):
                     add(name, span, anchor, ANCHOR)
         return list(found.values())
@@ -115,9 +138,9 @@ class LocalFinder:
         )
         if judge is None:
             return score
-        for left, ask in ((2, judge.by_definition), (1, judge.by_keywords)):
-            if score + left * weights.entailment * _MOST_LOGIT < 0:  # no answer could save it
-                return score
+        for doubt, ask in zip(_DOUBT, (judge.by_keywords, judge.by_definition), strict=True):
+            if abs(score) > doubt:
+                break
             score += weights.entailment * ask(sentence, candidate.span, known)
         return -1.0 if score > 0 and judge.excludes(sentence, candidate.span, known) else score
 

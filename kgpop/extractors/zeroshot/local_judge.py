@@ -10,6 +10,7 @@ from kgpop.extractors.zeroshot.entailment import Entailment
 from kgpop.gazetteer import find_names
 from kgpop.ontology import EventClass
 from kgpop.triggers.entries import seeds_of
+from kgpop.triggers.words import lemma
 
 _WIDE, _NARROW = 40, 12
 """Words to each side of a trigger."""
@@ -65,6 +66,7 @@ class LocalJudge:
             name
             for name in proper_names(sentence)
             if (name.start, name.end) not in places
+            and (name.start > 0 or lemma(name.text.lower()) == name.text.lower())  # "Guards said"
             and self._logit(sentence, f"{name.text} is one of the {category}.") > 0
         ]
 
