@@ -302,5 +302,7 @@ def test_a_vote_that_stops_early_has_the_winner_of_all_nine(samples):
 def test_a_likely_answer_ends_a_vote():
     answers = [Answer("no", 0.1), Answer("yes", 0.9)]
     assert vote(answers.__getitem__, 9) == ("yes", 0.9)
+    answers = [Answer("a", 0.3), Answer("b", 0.1), Answer("c", 0.4)]
+    assert vote(answers.__getitem__, 9) == ("c", pytest.approx(0.5))
     tokens = [('{"answer":', -3.0), (' "Ken', -0.1), ("ya", -0.2), ('"}', -3.0)]
     assert chance_of_answer(tokens) == pytest.approx(0.7408, abs=1e-4)

@@ -157,7 +157,7 @@ def test_a_real_server_votes_with_log_probabilities(llama, store, tmp_path):
     summary = kgpop.populate(texts, store, draws=1, lexicon=tmp_path / "words.yaml", **options)
     usage = summary.usage
     assert (summary.documents, summary.unreadable) == (2, [])
-    assert usage.answers["confirm"] < 5 * usage.questions["confirm"]
+    assert 0 < usage.answers["confirm"] < 5 * usage.questions["confirm"]
     assert usage.spent.cached_tokens > 0
 
 

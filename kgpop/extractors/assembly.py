@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -133,18 +134,20 @@ class Assembly:
         from kgpop.extractors.zeroshot.local import LocalFinder
         from kgpop.extractors.zeroshot.local_judge import LocalJudge
 
-        codebook, source, judge = self._codebook, self._options.entailment, None
-        lexicon, heads = self.lexicon(), Heads(self._tagger())
+        codebook, source = self._codebook, self._options.entailment
+        with ThreadPoolExecutor(1) as pool:  # each takes a second
+            words = pool.submit(self.lexicon)
+            heads = Heads(self._tagger())
+            entailment = (
+                None if source.lower() == _NO_ENTAILMENT else Entailment(source, self._progress)
+            )
+        lexicon, judge = words.result(), LocalJudge(entailment) if entailment else None
         self._settings["entailment"] = (
             Path(source).resolve().name if os.path.isdir(source) else source
         )
-        self._made_of.append(self._tagger().folder.run({}))
-        if source.lower() != _NO_ENTAILMENT:
-            entailment = Entailment(source, self._progress)
-            judge = LocalJudge(entailment)
-            self._made_of.append(entailment.fingerprint)
-        wanted = {p.label: p for known in codebook.sought for p in codebook.properties(known.id)}
-        if empty := [label for label, known in wanted.items() if not heads.slot_for(known)]:
+        self._made_of += [self._tagger().folder.run({}), entailment and entailment.fingerprint]
+        asked = {p.label: p for known in codebook.sought for p in codebook.properties(known.id)}
+        if empty := [label for label, known in asked.items() if not heads.slot_for(known)]:
             self._progress.note(
                 f"Without an --endpoint these properties stay empty: {', '.join(empty):.200}."
             )

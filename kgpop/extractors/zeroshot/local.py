@@ -12,14 +12,14 @@ from kgpop.extractors.asking.codebook import Codebook
 from kgpop.extractors.asking.spans import adjoin
 from kgpop.extractors.zeroshot.heads import Encoded, Heads, View
 from kgpop.extractors.zeroshot.local_judge import LocalJudge, chance
-from kgpop.extractors.zeroshot.probes import Probes
+from kgpop.extractors.zeroshot.probes import LEAST_LIKENESS, Probes
 from kgpop.ontology import EventClass
 from kgpop.triggers import Lexicon
 
 TRIGGER, SYNONYM, ANCHOR = range(3)
 """Where a candidate comes from. An anchor is a word that the tagger takes for some event."""
 
-_LEAST_LIKENESS, _LEAST_ANCHOR, _NEARLY_NEAREST = 0.3, 0.2, 0.03
+_LEAST_ANCHOR, _NEARLY_NEAREST = 0.2, 0.03
 _USUAL_LIKENESS, _LIKENESS_WEIGHT = 0.5, 7.0
 # An answer hardly ever turns a score beyond these, so the slow model is not asked.
 _DOUBT = (1.5, 0.75)
@@ -118,13 +118,13 @@ class LocalFinder:
             if not match.is_synonym:
                 claimed.update(tokens)
                 add(match.event_class, match.span, anchor, TRIGGER)
-            elif anchor not in claimed and likeness(anchor)[match.event_class] > _LEAST_LIKENESS:
+            elif anchor not in claimed and likeness(anchor)[match.event_class] > LEAST_LIKENESS:
                 add(match.event_class, match.span, anchor, SYNONYM)
         for anchor in _anchors(encoded):
             span, best = window.span(anchor, anchor), max(likeness(anchor).values())
             for name, value in likeness(anchor).items():
                 slack = 0 if anchor in claimed else _NEARLY_NEAREST
-                near = value >= max(_LEAST_LIKENESS, best - slack)
+                near = value >= max(LEAST_LIKENESS, best - slack)
                 if near and not self._lexicon.forbids(name, span.text):
                     add(name, span, anchor, ANCHOR)
         return list(found.values())

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cache
 
 from kgpop.chat.question import TEXT, Question, part, record
 from kgpop.events import AGENT, MODALITIES, PATIENT, Mention, Span, Value
@@ -11,25 +12,24 @@ from kgpop.extractors.asking.codebook import Codebook
 from kgpop.extractors.asking.spans import adjoin, marked
 from kgpop.extractors.asking.voters import Voters
 from kgpop.extractors.zeroshot.heads import Heads
+from kgpop.extractors.zeroshot.probes import LEAST_LIKENESS, Probes
 from kgpop.gazetteer import Kind, find_names
 from kgpop.ontology import EventClass, Range
-from kgpop.triggers import Lexicon
+from kgpop.triggers import Lexicon, Match
 from kgpop.triggers.words import actor_questions
 
 _UNREAL = ("possible", "negated")
 _JOIN = re.compile(r",? and (?:the )?|, (?:the )?")
 
 
-@dataclass(frozen=True)
 class MonteCarlo:
-    codebook: Codebook
-    lexicon: Lexicon
-    voters: Voters
-    heads: Heads
+    def __init__(self, codebook: Codebook, lexicon: Lexicon, voters: Voters, heads: Heads) -> None:
+        self.codebook, self.lexicon, self.voters, self.heads = codebook, lexicon, voters, heads
+        self._probes = Probes(codebook.sought, lexicon, heads)
 
     def __call__(self, sentence: str) -> Iterator[Mention]:
         found: list[Mention] = []
-        for match in self.lexicon.matches(sentence):
+        for match in self._plausible(sentence):
             known = self.codebook.classes[match.event_class]
             if any(
                 m.event_class == known.id and adjoin(sentence, m.span, match.span) for m in found
@@ -52,6 +52,17 @@ class MonteCarlo:
             yield replace(
                 mention, values=tuple(self._values(sentence, passage, mention.span, known))
             )
+
+    def _plausible(self, sentence: str) -> Iterator[Match]:
+        encoded = cache(lambda: list(self.heads.encode(sentence)))
+        for match in self.lexicon.matches(sentence):
+            if not match.is_synonym or any(
+                self._probes.likeness(window.direction(tokens[0]))[match.event_class]
+                > LEAST_LIKENESS
+                for window in encoded()
+                if (tokens := window.tokens(match.span))
+            ):
+                yield match
 
     def _rewritten(self, step: str, passage: str, known: EventClass) -> str:
         chat, data = self.voters.chat, {"class": known.label, "sentence": passage}

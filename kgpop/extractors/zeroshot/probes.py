@@ -1,10 +1,12 @@
 """How much a word in its sentence is like a class, to the tagger's encoder."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from kgpop.events import Span
+from kgpop.extractors.tagger.model import allowed_cores
 from kgpop.extractors.tagger.windows import Floats
 from kgpop.extractors.zeroshot.heads import Heads
 from kgpop.ontology import EventClass
@@ -12,6 +14,8 @@ from kgpop.triggers import Lexicon, wordnet
 from kgpop.triggers.entries import seeds_of
 from kgpop.triggers.words import conjugate, starts_with_its_verb
 
+LEAST_LIKENESS = 0.3
+"""A synonym that is less like its class is in another sense, and is worth no question."""
 _AS_VERB = (
     ("Officials said that the group ", "VBD", " two people on Monday."),
     ("The government ", "VBD", " the rebels."),
@@ -25,7 +29,8 @@ class Probes:
 
     def __init__(self, classes: Sequence[EventClass], lexicon: Lexicon, heads: Heads) -> None:
         self._names = [known.id for known in classes]
-        groups = [list(_directions(known, lexicon, heads)) for known in classes]
+        with ThreadPoolExecutor(allowed_cores()) as pool:
+            groups = list(pool.map(lambda known: list(_directions(known, lexicon, heads)), classes))
         self._directions = np.stack([direction for group in groups for direction in group])
         self._starts = np.cumsum([0, *map(len, groups[:-1])])
 
