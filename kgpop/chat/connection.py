@@ -37,6 +37,7 @@ class Connection:
         key, query = _key(key_variable, is_openai), dict(parse_qsl(address.parts.query))
         self._secrets = [secret for secret in (key, *query.values()) if len(secret) > 5]
         self._name, self._meter, self._timeout = address.name, meter, timeout
+        self._key_variable = key_variable or KEY_VARIABLE
         self._dialect = Dialect(is_openai)
         base = address.name.rstrip("/").removesuffix("/chat/completions")
         self._client = openai.OpenAI(
@@ -140,7 +141,7 @@ class Connection:
             if status == 402 or {error.code, error.type} & {*_OUT_OF_CREDIT}:
                 raise self._halt(f"the account's quota is used up ({reason})")
             if status in (401, 403):
-                raise self._halt(f"the key was refused ({reason}); it is read from {KEY_VARIABLE}")
+                raise self._halt(f"the key was refused ({reason}); set {self._key_variable}")
             if status < 400 or status in (404, 405):
                 raise self._halt(f"check --endpoint and --model ({reason})")
             if pause > _LONGEST_WAIT:
