@@ -29,7 +29,7 @@ RECORDS = [
 CODED = (
     "Our sample;;;\nText;Class;Agent;Patient\n"
     "Mali expelled envoys of France.;EXPEL;Mali;envoys of France\n"
-    "Chile met envoys of Peru.;Meet;Chile;Peru\n;;;\nIt rained in Lima.;;;\n"
+    "Chile met envoys of Peru.;Meet;Chile;Peru\n;;;\nIt rained in Lima.\n"
 )
 
 

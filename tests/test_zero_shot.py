@@ -72,6 +72,7 @@ def read(text, ontology, server=None, **options):
             "The ARMS EMBARGO holds, and oil is embargoed.",
             ["ARMS EMBARGO", "embargoed"],
         ),
+        ("état", "A coup d'e\u0301tat.", ["e\u0301tat"]),
         ("injure", "Two were wounded near the jury.", ["wounded"]),
     ],
 )

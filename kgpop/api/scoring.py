@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from kgpop import defaults, evaluate, pipeline
-from kgpop.api.arguments import choose_extractor
+from kgpop.api.arguments import choose_extractor, split_options
 from kgpop.dataset_folder import ontologies_beside, part_of
 from kgpop.errors import KgpopError
 from kgpop.evaluate.gold import ontologies_to_score, spelled_as_in, strays_of
 from kgpop.events import Labelled
 from kgpop.extractors import Answerer, Extractor
 from kgpop.extractors.asking import Asking
-from kgpop.extractors.asking.options import AskOptions
 from kgpop.extractors.folder import MANIFEST
 from kgpop.files import StrPath
 from kgpop.ontology import Ontology, OntologySources, load_ontologies
@@ -38,12 +37,12 @@ def eval(
 
     Each of `against`, a model or more predictions, is compared with it, as are further `runs`.
     The result holds the measures by ontology and name, and has an `analysis()`. `options` takes the
-    fields of AskOptions.
+    fields of AskOptions, and of ReadOptions for the gold.
     """
     if runs < 1 or (runs > 1 and predicted is not None):
         raise KgpopError("--runs must be at least 1, and repeats a model; for files, use --against")
-    items = evaluate.read_gold(part_of(gold, "test"))
-    progress, asking = progress or Progress(), AskOptions(**options)
+    progress, (reading, asking) = progress or Progress(), split_options(options)
+    items = evaluate.read_gold(part_of(gold, "test"), reading)
     if asking.dry_run:
         raise KgpopError("for an estimate, give the gold texts to extract with --dry-run")
     if predicted is None:

@@ -179,6 +179,8 @@ def eval(
     format: Annotated[
         Literal["table", "csv", "json", "html"], typer.Option(help="What to print.")
     ] = "table",
+    text_column: options.Column = None,
+    encoding: options.Encoding = None,
     **_: Any,
 ) -> None:
     """Score predictions against gold labels, and say what goes wrong.

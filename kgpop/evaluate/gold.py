@@ -9,7 +9,7 @@ from kgpop.evaluate.coded import events_in_row
 from kgpop.events import AGENT, PATIENT, Document, Json, Labelled, Mention, Span, Value
 from kgpop.inferred import UNNAMED, ontologies_of
 from kgpop.ontology import BUILT_IN, Ontology, load_ontologies
-from kgpop.read import Inputs, Reader, Record, require_all
+from kgpop.read import Inputs, Reader, ReadOptions, Record, require_all
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,10 +20,10 @@ class Gold:
     from_rows: bool = False
 
 
-def read_gold(inputs: Inputs) -> list[Gold]:
+def read_gold(inputs: Inputs, options: ReadOptions | None = None) -> list[Gold]:
     """Rows of a coded table that share their text are one item."""
     items: dict[object, Gold] = {}
-    for number, item in enumerate(require_all(Reader(inputs).parse(_gold))):
+    for number, item in enumerate(require_all(Reader(inputs, options).parse(_gold))):
         key = item.labelled.document.text.strip() if item.from_rows else number
         if earlier := items.get(key):
             mentions = earlier.labelled.mentions + item.labelled.mentions

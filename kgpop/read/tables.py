@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from kgpop.errors import KgpopError
@@ -65,7 +65,8 @@ def read_table(
         if fault := cells if isinstance(cells, str) else _fault(cells, header, text_at):
             yield Unreadable(where, fault)
         else:
-            yield Record(where, f"{name}:{count}", dict(zip(header.names, cells, strict=False)))
+            filled = chain(cells, repeat(""))  # some programs leave off a row's empty cells
+            yield Record(where, f"{name}:{count}", dict(zip(header.names, filled, strict=False)))
 
 
 def _require_header(top: list[str], usual: str, options: ReadOptions) -> Header:

@@ -9,7 +9,7 @@ import snowballstemmer
 from kgpop.gazetteer.names import fold
 from kgpop.triggers import wordnet
 
-WORD = re.compile(r"[^\W_]+")
+WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*")
 LITTLE_WORDS = frozenset(
     """a about against an and as at away back by down for from in into of off on or out over the
     through to up upon with""".split()  # noqa: SIM905
