@@ -39,7 +39,9 @@ WORDINGS = [
 def show(name, scores):
     (measures,) = scores.values()
     figures = (
-        f"{m} {measures[m].headline:.3f}" for m in ("see-classes", "pairs-found") if m in measures
+        f"{m} {measures[m].headline:.3f}"
+        for m in ("see-classes", "pairs-found")
+        if m in measures and measures[m].headline
     )
     print(f"{name:<46}", *figures, sep="  ", flush=True)
 

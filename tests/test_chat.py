@@ -77,6 +77,7 @@ def test_another_model_or_prompt_is_not_answered_from_the_cache(tmp_path):
         (Error(400, "the request exceeds the context size; lower max_tokens"), "context size"),
         ("There are no events.", "not JSON"),
         ({"classes": "none"}, "wrong kind"),
+        ({"classes": ["invasion"]}, "invented"),
         ("[]", "not in an object"),
         (Error(500), "HTTP 500"),
         (Error(200), "not a chat completion"),
@@ -139,14 +140,30 @@ def test_a_lasting_fault_stops_the_run_and_keeps_what_was_read(store, fault, sai
 
 
 def test_a_server_that_fails_on_everything_or_is_down_is_left_alone(store):
-    with ChatServer(lambda _: Error(400)) as server, pytest.raises(KgpopError, match="in a row"):
+    with (
+        ChatServer(lambda _: Error(400)) as server,
+        pytest.raises(KgpopError, match="every question"),
+    ):
         populate(server, store, TEXTS, concurrency=1)
-    assert len(server.requests) == 12
+    assert len(server.requests) == 13
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unused.getsockname()[1]}"
         with pytest.raises(KgpopError, match="cannot connect"):
             populate(server, store, endpoint=url, model="any")
+
+
+def test_texts_that_always_fail_do_not_block_later_ones(store):
+    with ChatServer(
+        lambda r: Error(400) if "number 1" in r.data["sentence"] else NOTHING
+    ) as server:
+        summary = populate(
+            server,
+            store,
+            [TEXTS[1], *TEXTS[10:20], *documents("number 100"), TEXTS[2]],
+            concurrency=1,
+        )
+    assert (len(summary.unreadable), summary.documents) == (12, 1)
 
 
 def test_text_does_not_follow_a_redirect(store):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from chat_servers import ChatServer, Oracle
-from helpers import CODEBOOK, NEWS, ROOT, documents, told, values
+from helpers import CODEBOOK, NEWS, ROOT, Notes, documents, told, values
 from hypothesis import given
 from hypothesis import strategies as st
 from llama import SERVER, llama_server
@@ -68,6 +68,23 @@ def test_a_second_reply_with_nothing_invented_is_preferred():
     ]
     with ChatServer(lambda request: replies[request.number - 1]) as server:
         assert told(extract(server.url, documents(TEXT))[0]) == [("expel", "expel")]
+
+
+def test_near_misses_are_mended_and_a_reply_with_nothing_usable_fails():
+    with replying(["Expels"], expulsion()) as server:
+        found, lost = extract(server.url, documents("Chile expelled him.", "Chile ousted him."))
+    assert told(found) == [("expel", "expelled")]
+    assert "none of its events is in the text" in lost.error
+
+
+def test_eval_counts_a_refused_text_as_missed():
+    gold = [{"text": t, "events": [{"class": "expel", "agent": []}]} for t in (TEXT, "No way.")]
+    with replying(["expel"], expulsion()) as server:
+        notes = Notes()
+        options = {"ontology": CODEBOOK, "extractor": "llm", "endpoint": server.url}
+        scores = kgpop.eval(gold, progress=notes, **options)["codebook"]
+    assert scores["see-classes"].headline == 0.5
+    assert "1 of 2" in notes.notes[-1]
 
 
 def test_text_stays_data_and_the_fixed_part_is_the_same_for_all():

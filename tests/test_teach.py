@@ -126,6 +126,9 @@ def test_a_coded_table_is_gold(tmp_path):
     coded.write_text(CODED.replace("Meet", "meat"))
     with pytest.raises(KgpopError, match="'meat', which is none of"):
         kgpop.eval(coded, predicted, ontology=CODEBOOK)
+    coded.write_text(CODED.replace(";Mali;", ";Bamako;"))
+    with pytest.raises(KgpopError, match="line 3: the actor 'Bamako'"):
+        kgpop.eval(coded, predicted, ontology=CODEBOOK)
     coded.write_text(CODED.replace("Class", "Remarks"))
     with pytest.raises(KgpopError, match='no column "class"'):
         kgpop.eval(coded, predicted, ontology=CODEBOOK)

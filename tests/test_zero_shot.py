@@ -119,7 +119,7 @@ def test_an_edited_lexicon_is_kept_and_obeyed(codebook, tmp_path):
     path = tmp_path / "words.yaml"
     assert run("lexicon", codebook, "--out", path).returncode == 0
     assert "shoot" in yaml.safe_load(path.read_text())["attack"]["triggers"]
-    edited = "# mine\nattack:\n  Triggers: pelt, shoot\n  never: [shooting]\n"
+    edited = "# mine\nattack:\n  Triggers: pelt, shoot\n  never: [shooting range]\n"
     path.write_text(edited)
     with server_that() as server:
         result = read(
@@ -275,17 +275,30 @@ def test_with_a_parent_only_the_kind_is_asked(extractor):
     )
 
 
+def test_a_parent_that_is_never_found_is_refused(codebook):
+    codebook.write_text(f"{ATTACK}  parent: cameo:01\n")
+    with pytest.raises(KgpopError, match="never finds cameo:01"):
+        read("Calm.", codebook)
+
+
 def test_locally_kinds_are_told_apart_and_stored(store):
     texts = documents(
         "The EU imposed sanctions on Myanmar, banning all sales of weapons.",
         "Japan sanctioned three Russian banks, freezing their assets.",
         "Canada imposed sanctions on Belarusian officials, who can no longer get visas.",
+        "The United States imposed a travel ban on Venezuelan officials.",
+        "Chile expelled two Cuban diplomats. Brazil recalled its ambassador from Israel.",
     )
     kgpop.populate(texts, store, ontology=SANCTIONS, extractor="zero-shot")
     pattern = """SELECT DISTINCT ?id ?x {
         ?m kg:class/rdfs:label ?x ; prov:wasDerivedFrom/dct:identifier ?id }"""
     rows = sorted((row["id"], row["x"]) for row in kgpop.query(pattern, store))
-    assert rows == [("d1", "arms embargo"), ("d2", "asset freeze"), ("d3", "travel ban")]
+    assert rows == [
+        ("d1", "arms embargo"),
+        ("d2", "asset freeze"),
+        ("d3", "travel ban"),
+        ("d4", "travel ban"),
+    ]
     assert kgpop.validate(store=store).conforms
 
 
@@ -326,7 +339,8 @@ def test_locally_exclusions_count_and_the_entailment_model_can_be_done_without(c
 def test_locally_what_cannot_be_answered_is_said():
     notes = Notes()
     read("A blackout hit Lima.", CODEBOOK, entailment="none", progress=notes)
-    assert notes.notes == ["Without an --endpoint these properties stay empty: homes."]
+    assert notes.notes[0].startswith("Events of expel take their document's date.")
+    assert notes.notes[1:] == ["Without an --endpoint these properties stay empty: homes."]
 
 
 def test_locally_actors_get_their_company(codebook):

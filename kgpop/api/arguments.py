@@ -28,6 +28,8 @@ _EXTRACTORS = (defaults.TAGGER, defaults.ZERO_SHOT, defaults.LLM, defaults.T_SEE
 def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, AskOptions]:
     asking = {field.name for field in fields(AskOptions)} & options.keys()
     reading = {name: value for name, value in options.items() if name not in asking}
+    if unknown := reading.keys() - {field.name for field in fields(ReadOptions)}:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     return ReadOptions(**reading), AskOptions(**{name: options[name] for name in asking})
 
 

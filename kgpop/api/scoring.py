@@ -11,8 +11,8 @@ from kgpop.api.arguments import choose_extractor, split_options
 from kgpop.dataset_folder import ontologies_beside, part_of
 from kgpop.errors import KgpopError
 from kgpop.evaluate.gold import ontologies_to_score, spelled_as_in, strays_of
-from kgpop.events import Labelled
-from kgpop.extractors import Answerer, Extractor
+from kgpop.events import Failed, Labelled
+from kgpop.extractors import Answerer, Extractor, usage_of
 from kgpop.extractors.asking import Asking
 from kgpop.extractors.folder import MANIFEST
 from kgpop.files import StrPath
@@ -100,7 +100,18 @@ def _read_by(
     gold: Sequence[evaluate.Gold], extractor: Extractor, progress: Progress
 ) -> evaluate.System:
     documents = [item.labelled.document for item in gold]
-    found = require_all(pipeline.extract_documents(Reader(documents), extractor, progress))
+    results = list(pipeline.extract_documents(Reader(documents), extractor, progress))
+    failed, usage = sum(isinstance(result, Failed) for result in results), usage_of(extractor)
+    if failed and (failed == len(results) or (usage and usage.stopped)):
+        raise KgpopError(f"no scores: {failed:,} texts are unanswered. Run it again to go on.")
+    if failed:
+        progress.note(
+            f"No answer for {failed:,} of {len(results):,} texts; their events count as missed."
+        )
+    found = require_all(
+        Labelled(document) if isinstance(result, Failed) else result
+        for document, result in zip(documents, results, strict=True)
+    )
     given = None
     if isinstance(extractor, Answerer) and not any(item.loose for item in gold):
         progress.update(None, "reading again, with the gold classes given")

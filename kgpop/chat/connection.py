@@ -26,6 +26,7 @@ _OPENAI = "api.openai.com"
 _FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_WAIT = 0.5, 30.0, 300.0
 _TRIES, _TRIES_WHEN_SLOW, _TRIES_WHEN_LIMITED = 4, 2, 9
 _FAULTS_IN_A_ROW = 12
+_HARMLESS = '{"sentence": "It rained."}'
 _OUT_OF_CREDIT = ("insufficient_quota", "billing_hard_limit_reached")
 
 
@@ -75,6 +76,23 @@ class Connection:
             self._abandoned.set_result(None)
 
     def complete(self, system: str, user: str, most_tokens: int, options: Json) -> Reply:
+        try:
+            reply = self._patiently(system, user, most_tokens, options)
+        except HaltedError:
+            raise
+        except NoAnswerError:
+            self._faults += 1
+            if self._faults >= _FAULTS_IN_A_ROW:
+                self._faults = 0
+                try:  # on a rerun, the few texts that always fail come one after another
+                    self._patiently(system, _HARMLESS, 1, options)
+                except NoAnswerError as error:
+                    raise self._halt(f"every question fails: {error}") from None
+            raise
+        self._faults = 0
+        return reply
+
+    def _patiently(self, system: str, user: str, most_tokens: int, options: Json) -> Reply:
         failures = 0
         while True:
             wait([self._abandoned], max(0.0, self._resume_at - time.monotonic()))
@@ -90,11 +108,10 @@ class Connection:
                 self._pause_or_give_up(error, failures)
                 continue
             if reply.was_shortened:
-                raise self._fault(
+                raise NoAnswerError(
                     f"the server read only {reply.spent.prompt_tokens:,} tokens of the prompt; "
                     "give the model a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)"
                 )
-            self._faults = 0
             return reply
 
     def _send(self, body: Json, prompt: str, most_tokens: int) -> Reply:
@@ -158,17 +175,13 @@ class Connection:
         if lasting or failures >= (_TRIES_WHEN_SLOW if is_slow else _TRIES):
             if isinstance(error.__cause__, OSError) or "Connect" in type(error.__cause__).__name__:
                 raise self._halt(f"cannot connect ({reason})")
-            raise self._fault(f"no reply in {self._timeout:g} s (--timeout)" if is_slow else reason)
+            raise NoAnswerError(
+                f"no reply in {self._timeout:g} s (--timeout)" if is_slow else reason
+            )
         wait([self._abandoned], pause)
 
     def _halt(self, reason: str) -> HaltedError:
         return self._meter.halt(f"{self._name}: {reason}")
-
-    def _fault(self, reason: str) -> NoAnswerError:
-        self._faults += 1
-        if self._faults >= _FAULTS_IN_A_ROW:
-            return self._halt(f"{_FAULTS_IN_A_ROW} questions in a row failed; the last: {reason}")
-        return NoAnswerError(reason)
 
     def _explain(self, error: Exception) -> str:
         said = str(error.__cause__ if isinstance(error, openai.APIConnectionError) else error)

@@ -41,5 +41,5 @@ class Prompts:
         name = f"{step}.jinja"
         try:
             return self._templates.get_template(name).render(facts).strip()
-        except (jinja2.TemplateError, TypeError) as error:
+        except Exception as error:  # a template is a small program
             raise KgpopError(f"{self._files[name]}: {error}; it has {', '.join(facts)}") from error

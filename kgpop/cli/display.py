@@ -125,6 +125,8 @@ def show_summary(summary: Summary, store: str) -> None:
         )
     failed = sum(isinstance(record, Failed) for record in summary.unreadable)
     lines += left_out(len(summary.unreadable) - failed, failed)
+    if summary.usage and summary.usage.stopped:
+        lines.append("Run the same command to go on.")
     option = "" if store == defaults.STORE else f" --store {shlex.quote(store)}"
     if summary.documents or summary.already_stored or summary.rejected:
         lines.append(
@@ -163,7 +165,7 @@ def _usage_lines(usage: Usage) -> Iterator[str]:
     if usage.dropped and not usage.estimated:
         yield f"Dropped from the replies: {_commonest(usage.dropped)}."
     if usage.stopped and not usage.faulty:
-        yield f"Stopped early: {usage.stopped}. Run the same command to go on."
+        yield f"Stopped early: {usage.stopped}."
 
 
 def _commonest(counts: Counter[str]) -> str:

@@ -110,6 +110,8 @@ def _show(taught: "Taught", out: str) -> None:
     print(f"  the student: {_effort(taught.by_student)}", flush=True)
     if taught.agreement is None:
         say("The held-back sentences have no event, so agreement with the teacher is unknown.")
+    if taught.usage and taught.usage.stopped:
+        say("For a larger sample, run it again with --overwrite; what was answered is then free.")
     if taught.failed:
         say(f"Left out {counted(taught.failed, 'sentence')} that the teacher failed on.")
     if few := [f"{name} {n}" for name, n in (taught.events or {}).items() if n < _FEW_EVENTS]:

@@ -1,11 +1,11 @@
 """Gold and predicted mentions side by side, for each ontology."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kgpop.errors import KgpopError
 from kgpop.evaluate.gold import Gold
-from kgpop.events import Document, Mention
+from kgpop.events import AGENT, PATIENT, Document, Mention
 from kgpop.ontology import Ontology, load_ontologies, looked_for, shipped_names
 
 
@@ -28,6 +28,8 @@ def cases_of(
     own = {name for c in ontology.classes.values() for name in (c.id, c.category)}
     # Gold that names no ontology was labelled for those that the whole file uses.
     used = any(m.event_class in own for item in gold for m in item.labelled.mentions)
+    if any(item.loose for item in gold):  # which has only agents and patients
+        predicted = [list(map(_actors_only, mentions)) for mentions in predicted]
     return [
         Case(
             item.labelled.document,
@@ -38,6 +40,12 @@ def cases_of(
         for item, mentions in zip(gold, predicted, strict=True)
         if (ontology in looked_for(item.labelled, all_scored) if item.labelled.ontologies else used)
     ]
+
+
+def _actors_only(mention: Mention) -> Mention:
+    return replace(
+        mention, values=tuple(v for v in mention.values if v.property in (AGENT, PATIENT))
+    )
 
 
 def refuse_unknown_classes(gold: Sequence[Gold], ontologies: Sequence[Ontology]) -> None:

@@ -55,7 +55,10 @@ def spelled_as_in(ontologies: Sequence[Ontology], gold: Sequence[Gold]) -> list[
 
 def _gold(record: Record, document: Document) -> Gold:
     events = record.fields.get("events")
-    if not isinstance(events, list) and (coded := events_in_row(record.fields)) is not None:
+    if (
+        not isinstance(events, list)
+        and (coded := events_in_row(record.fields, document.text)) is not None
+    ):
         mentions = tuple(_loose(event, document.text) for event in coded)
         return Gold(Labelled(document, mentions), bool(mentions), True)
     if "events" not in record.fields:

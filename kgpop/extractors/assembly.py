@@ -22,7 +22,7 @@ from kgpop.extractors.asking.options import AskOptions
 from kgpop.extractors.tagger.model import allowed_cores, load_model
 from kgpop.extractors.zeroshot.heads import Heads
 from kgpop.files import StrPath, read_text
-from kgpop.ontology import Ontology
+from kgpop.ontology import Ontology, Range
 from kgpop.progress import Progress
 from kgpop.remote import Address, Cache, cache_folder
 from kgpop.triggers import Lexicon
@@ -65,6 +65,15 @@ class Assembly:
         if options.geocoder is not None:
             geocoder = Geocoder(options.geocoder, options.contact, self._cache)
             self._settings["geocoder"] = geocoder.address.name
+        if undated := [
+            known.id
+            for known in codebook.classes.values()
+            if all(p.range is not Range.DATE for p in codebook.properties(known.id))
+        ]:
+            self._progress.note(
+                f"Events of {', '.join(undated):.80} take their document's date. To read dates in "
+                "the text, give them `properties: [agent, patient, time, place]`."
+            )
         finders, judge = self._remote(name, chat) if chat else self._local()
         if judge is None and (codebook.kinds or self._groups or geocoder):
             raise KgpopError("a parent, --affiliation and --geocoder need the entailment model")
@@ -173,7 +182,7 @@ def _groups(given: StrPath | Sequence[str]) -> str | list[str]:
     if isinstance(given, str | os.PathLike):
         if isinstance(given, os.PathLike) or re.search(r"\.txt$", given) or os.path.isfile(given):
             given = read_text(given).splitlines()
-        elif re.search("[,;]", given):
+        elif re.search("[,;]|^[A-Z].*[^s]$", given):
             given = re.split("[,;]", given)
         elif given.strip():
             return (

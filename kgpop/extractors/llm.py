@@ -23,6 +23,8 @@ from kgpop.extractors.asking.spans import locate
 from kgpop.extractors.asking.voters import toss
 from kgpop.gazetteer import INTERNATIONAL, countries_by_code
 from kgpop.ontology import EventClass, Range
+from kgpop.triggers import Entry, Lexicon
+from kgpop.triggers.words import as_words
 
 _ROLES = "BUS COP CRM CVL EDU GOV IGO JUD LAB LEG MED MIL NGO OPP PTY REB REF REL SPY UAF".split()  # noqa: SIM905
 _MOST_CLASSES, _MOST_EVENTS, _MOST_VALUES = 12, 12, 30
@@ -37,6 +39,7 @@ class TwoPrompts:
         self._class_ids = _ids_by_name(self._names)
         self._instructions = chat.prompts.render("classes", classes=self._classes)
         self._property_names = {c.id: names_for(codebook.properties(c.id)) for c in codebook.sought}
+        self._properties_question("A faulty template is to fail early.", codebook.sought[:1])
 
     def __call__(self, sentence: str) -> list[Mention]:
         data, names = {"sentence": sentence}, list(self._classes)
@@ -55,7 +58,9 @@ class TwoPrompts:
         return self._chat.ask(self._properties_question(sentence, found)).value if found else []
 
     def _read_classes(self, reply: Json, dropped: list[str]) -> list[EventClass]:
-        found = [self._class_ids.get(name.strip().casefold()) for name in strings(reply, "classes")]
+        found = [_id_of(name, self._class_ids) for name in strings(reply, "classes")]
+        if found and not any(found):
+            raise BadReplyError("all its classes are invented")
         dropped += [INVENTED] * found.count(None)
         return [known for known in self._codebook.sought if known.id in found]
 
@@ -92,18 +97,18 @@ class TwoPrompts:
     ) -> list[Mention]:
         if not isinstance(reply, dict):
             raise BadReplyError("it is not an object")
-        named = {name: self._class_ids.get(name.strip().casefold()) for name in reply}
+        named = {name: _id_of(name, self._class_ids) for name in reply}
         answered = {name: c for name, class_id in named.items() for c in asked if c.id == class_id}
         if not answered:
             raise BadReplyError("it has none of the classes that were asked about")
         dropped += [INVENTED] * (len(named) - len(answered))
         mentions: dict[tuple[str, Span, tuple[Value, ...]], Mention] = {}
         for name, known in answered.items():
-            for event in part(reply, name, list, []):
+            for event in part(reply, name, list):
                 modality = part(event, "modality", str, "actual").strip().lower()
                 if modality not in MODALITIES:
                     raise BadReplyError("a modality is none of those offered")
-                if span := _aligned(sentence, event, None):
+                if span := _aligned(sentence, event, None) or _inflected(sentence, event):
                     given = part(event, "values", list)
                     values = tuple(
                         dict.fromkeys(self._values(sentence, span, known, given, dropped))
@@ -113,6 +118,8 @@ class TwoPrompts:
                     )
                 else:
                     dropped.append(UNFOUND_EVENT)
+        if not mentions and UNFOUND_EVENT in dropped:
+            raise BadReplyError("none of its events is in the text")
         return list(mentions.values())
 
     def _values(
@@ -126,7 +133,7 @@ class TwoPrompts:
         ids = _ids_by_name(self._property_names[known.id])
         actors = {p.id for p in self._codebook.properties(known.id) if p.range is Range.ACTOR}
         for value in given:
-            name = ids.get(part(value, "property", str).strip().casefold())
+            name = _id_of(part(value, "property", str), ids)
             span = _aligned(sentence, value, trigger)
             if name is None or span is None:
                 dropped.append(UNFOUND_VALUE if name else INVENTED)
@@ -146,6 +153,17 @@ class TwoPrompts:
 
 def _ids_by_name(names: Mapping[str, str]) -> dict[str, str]:
     return {term.casefold(): term for term in names} | {n.casefold(): t for t, n in names.items()}
+
+
+def _id_of(name: str, ids: Mapping[str, str]) -> str | None:
+    written = name.strip().casefold()
+    return ids.get(written) or ids.get(written.removesuffix("s"))
+
+
+def _inflected(sentence: str, event: Json) -> Span | None:
+    """Models like to give "arrest" for "arrested"."""
+    matches = Lexicon({"": Entry("", (as_words(event["text"]),))}).matches(sentence)
+    return next((match.span for match in matches), None)
 
 
 def _aligned(sentence: str, quoted: Json, near: Span | None) -> Span | None:

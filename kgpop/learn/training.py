@@ -95,8 +95,7 @@ def train_model(
     scores = score(trained.extractor, development)
     if mean_f1(*scores.values()) < _USELESS:
         progress.note(
-            "The model learned next to nothing. It needs more labelled texts, --epochs "
-            "or --minutes."
+            "The model learned next to nothing. It needs more labelled texts, or more time."
         )
     card = model_card(job, trained, scores, description)
     (folder / "README.md").write_text(card, encoding="utf-8")

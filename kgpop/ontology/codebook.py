@@ -16,8 +16,8 @@ from kgpop.ontology.known import wikidata_property
 from kgpop.ontology.model import EventClass, Ontology, Property, Range
 from kgpop.ontology.turtle import RANGE_IRIS
 
-_LISTS = ("keywords", "examples", "exclusions", "properties")
-_CLASS_KEYS = ("name", "definition", *_LISTS, "parent", "symmetric")
+_LISTS = ("keywords", "examples", "exclusions", "parent", "properties")
+_CLASS_KEYS = ("name", "definition", *_LISTS, "symmetric")
 _PROPERTY_KEYS = ("name", "definition", "range")
 DYADIC_RANGES = {AGENT: Range.ACTOR, PATIENT: Range.ACTOR, "place": Range.PLACE, "time": Range.DATE}
 _USUAL_RANGES = DYADIC_RANGES | {
@@ -48,7 +48,7 @@ class ClassEntry:
     symmetric: bool = False
     examples: tuple[str, ...] = ()
     exclusions: tuple[str, ...] = ()
-    parent: str | None = None
+    parents: tuple[str, ...] = ()
 
 
 def parse_yaml(text: str) -> Any:
@@ -119,14 +119,12 @@ def _texts(fields: dict[str, Any], key: str, where: str) -> tuple[str, ...]:
     return tuple(item.strip() for item in items if item.strip())
 
 
-def _parent(entry: ClassEntry, known: _Known) -> EventClass | None:
-    if entry.parent is None:
-        return None
+def _parent(entry: ClassEntry, name: str, known: _Known) -> EventClass:
     for term in known.values():
-        if isinstance(term, EventClass) and term.id.lower() == entry.parent.lower():
+        if isinstance(term, EventClass) and term.id.lower() == name.lower():
             return term
     raise KgpopError(
-        f"class {entry.name} has the parent {entry.parent!r}, which is no built-in class. Give one "
+        f"class {entry.name} has the parent {name!r}, which is no built-in class. Give one "
         "such as cameo:16 or wd:Q7944; `kgpop ontology show` lists them."
     )
 
@@ -148,7 +146,7 @@ def _class_entry(entry: Any, where: str) -> ClassEntry:
         symmetric in ("true", "yes"),
         _texts(fields, "examples", where),
         _texts(fields, "exclusions", where),
-        fields.get("parent"),
+        _texts(fields, "parent", where),
     )
 
 
@@ -183,11 +181,12 @@ def _statements(codebook: str, classes: list[ClassEntry], known: _Known) -> Iter
             yield node, "skos:example", ox.Literal(example)
         for exclusion in entry.exclusions:
             yield node, "kg:excludes", ox.Literal(exclusion)
-        if parent := _parent(entry, known):
+        parents = [_parent(entry, name, known) for name in entry.parents]
+        for parent in parents:
             yield node, "kg:kindOf", ox.NamedNode(parent.iri)
             yield node, "rdfs:subClassOf", ox.NamedNode(parent.iri)
             same = same or parent
-        if entry.symmetric or (parent and parent.symmetric):
+        if entry.symmetric or (parents and all(parent.symmetric for parent in parents)):
             yield node, "kg:symmetric", ox.Literal(True)
         usual_names = same.properties if isinstance(same, EventClass) else (AGENT, PATIENT)
         for prop in entry.properties or map(PropertyEntry, usual_names):

@@ -48,8 +48,8 @@ class EventClass:
     symmetric: bool = False
     examples: tuple[str, ...] = ()
     exclusions: tuple[str, ...] = ()
-    kind_of: str | None = None
-    """A built-in class. The built-in model finds its events, and only their kind is asked."""
+    kind_of: tuple[str, ...] = ()
+    """Built-in classes. The built-in model finds their events, and only the kind is asked."""
 
     @property
     def dyadic(self) -> bool:

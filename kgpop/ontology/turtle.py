@@ -140,7 +140,7 @@ def _class(iri: str, facts: _Facts, ids: dict[str, str], properties: list[str]) 
         _first(facts, "symmetric") == "true",
         tuple(facts["example"]),
         tuple(facts["exclusion"]),
-        next(map(shorten, facts["kind of"]), None),
+        tuple(map(shorten, facts["kind of"])),
     )
 
 

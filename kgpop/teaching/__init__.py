@@ -24,6 +24,7 @@ from kgpop.sentences import split_sentences
 from kgpop.teaching.sample import Pool, by_turns, draw_pool, least_sure
 from kgpop.teaching.teacher import MARK, Effort, Teacher
 from kgpop.triggers import Lexicon
+from kgpop.triggers.words import stems
 from kgpop.usage import Usage
 
 LABELS, HELD_BACK = f"{MARK}.jsonl", f"held-back.{MARK}.jsonl"
@@ -84,7 +85,9 @@ class Lesson:
 
     def give(self, reader: Reader) -> Taught:
         teacher, plan = self.teacher, self.plan
-        coded = {s.text for g in self.coded for s in split_sentences(g.labelled.document.text)}
+        coded = {
+            stems(s.text) for g in self.coded for s in split_sentences(g.labelled.document.text)
+        }
         pool = draw_pool(reader, _POOL_TIMES * plan.sentences, plan.seed, coded, self.progress)
         if not pool.sentences:
             raise KgpopError("the corpus holds no sentence to learn from")

@@ -33,7 +33,7 @@ class Pool:
 
 
 def draw_pool(
-    reader: Reader, size: int, seed: int, withheld: Container[str], progress: Progress
+    reader: Reader, size: int, seed: int, withheld: Container[tuple[str, ...]], progress: Progress
 ) -> Pool:
     """Those with the highest hashes: one pass, and the same pool whatever the corpus's order."""
     heap: list[bytes] = []
@@ -47,7 +47,11 @@ def draw_pool(
         for number, sentence in enumerate(split_sentences(document.text), 1):
             total += 1
             key = hashlib.sha256(f"{seed} {sentence.text}".encode()).digest()
-            if key in kept or sentence.text in withheld or (len(heap) == size and key < heap[0]):
+            if (
+                key in kept
+                or (withheld and stems(sentence.text) in withheld)
+                or (len(heap) == size and key < heap[0])
+            ):
                 continue
             kept[key] = replace(document, id=f"{document.id}#{number}", text=sentence.text)
             heapq.heappush(heap, key)

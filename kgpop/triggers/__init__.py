@@ -31,8 +31,11 @@ class Lexicon:
                 for first, *rest in sorted(_keys(phrases), key=lambda key: (-len(key), key)):
                     self._by_first[first].append((name, is_synonym, tuple(rest)))
 
-    def forbids(self, event_class: str, words: str) -> bool:
-        return stems(words) in self._never[event_class]
+    def forbids(self, event_class: str, sentence: str, word: Span) -> bool:
+        if not self._never[event_class]:
+            return False
+        at = len(WORD.findall(sentence, 0, word.start))
+        return self._is_forbidden(event_class, list(stems(sentence)), at, at)
 
     def matches(self, sentence: str) -> Iterator[Match]:
         """In order. A class's matches do not overlap; those of different classes may."""
@@ -44,8 +47,16 @@ class Lexicon:
                 last = _last_of(rest, found, first, not is_synonym)
                 if last is not None and taken.get(name, -1) < first:
                     span, taken[name] = Span.of(sentence, word.start(), words[last].end()), last
-                    if not self.forbids(name, span.text):
+                    if not self._is_forbidden(name, found, first, last):
                         yield Match(name, span, is_synonym)
+
+    def _is_forbidden(self, name: str, found: list[str], first: int, last: int) -> bool:
+        """ "Air strike" rules out the "strike" within it."""
+        return any(
+            tuple(found[start : start + len(key)]) == key
+            for key in self._never[name]
+            for start in range(max(0, first - len(key) + 1), last + 1)
+        )
 
 
 def _keys(phrases: tuple[str, ...]) -> set[tuple[str, ...]]:

@@ -44,6 +44,9 @@ def open_lexicon(
         progress.note(f"Not using these classes of {path}: {', '.join(strays):.200}")
     entries = {c.id: _entry(written[c.id], c, path) for c in classes if c.id in written}
     missing = [known for known in classes if known.id not in written]
+    for known in missing:
+        if not any(map(str.isalpha, "".join(seeds_of(known)))):
+            raise KgpopError(f"class {known.id} needs keywords, since its name has no word")
     added = {}
     for known, entry in zip(missing, build(missing), strict=True):
         entries[known.id], added[known.id] = entry, asdict(entry) | {"source": _source(known)}

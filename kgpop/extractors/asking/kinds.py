@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kgpop.errors import KgpopError
 from kgpop.events import Mention
 from kgpop.extractors.asking.codebook import Codebook
 from kgpop.extractors.asking.judge import Judge
@@ -15,10 +16,16 @@ class Kinds:
         self._tagger = model.tagger()
         self._kinds = {
             name: kinds
-            for ontology in model.ontologies
-            for name in ontology.classes
-            if (kinds := [k for k in codebook.kinds if k.kind_of in ontology.lineage(name)])
+            for ontology, head in zip(model.ontologies, model.labels.heads, strict=True)
+            for name in head.classes
+            if (kinds := [k for k in codebook.kinds if {*k.kind_of} & {*ontology.lineage(name)}])
         }
+        for kind in codebook.kinds:
+            if not any(kind in kinds for kinds in self._kinds.values()):
+                raise KgpopError(
+                    f"the built-in model never finds {' or '.join(kind.kind_of)}. Give {kind.id} "
+                    "another parent, or none."
+                )
 
     def __call__(self, sentence: str) -> Iterator[Mention]:
         found = {

@@ -125,7 +125,7 @@ class LocalFinder:
             for name, value in likeness(anchor).items():
                 slack = 0 if anchor in claimed else _NEARLY_NEAREST
                 near = value >= max(LEAST_LIKENESS, best - slack)
-                if near and not self._lexicon.forbids(name, span.text):
+                if near and not self._lexicon.forbids(name, sentence, span):
                     add(name, span, anchor, ANCHOR)
         return list(found.values())
 

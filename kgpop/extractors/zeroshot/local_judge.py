@@ -16,7 +16,7 @@ _WIDE, _NARROW = 40, 12
 """Words to each side of a trigger."""
 _ACTOR = re.compile(r"(?i)\b(?:the|an?) (?:agent|patient)\b(?:, [^,]+,)?")
 _KEYWORDS = 3
-_NO_KIND = -2.0
+_NO_KIND, _NO_MEMBER = 0.5, -1.0
 
 
 def chance(logit: float) -> float:
@@ -59,6 +59,7 @@ class LocalJudge:
         return None
 
     def members(self, sentence: str, category: str) -> list[Span]:
+        singular = re.sub(r"\w+$", lambda word: lemma(word[0].lower()), category)
         places = {
             (name.start, name.end) for name in find_names(sentence) if not name.entry.organisation
         }
@@ -67,11 +68,11 @@ class LocalJudge:
             for name in proper_names(sentence)
             if (name.start, name.end) not in places
             and (name.start > 0 or lemma(name.text.lower()) == name.text.lower())  # "Guards said"
-            and self._logit(sentence, f"{name.text} is one of the {category}.") > 0
+            and self._logit(sentence, f"{name.text} is a {singular}.") > _NO_MEMBER
         ]
 
     def belongs(self, sentence: str, actor: Span, group: str) -> float:
-        return chance(self._logit(sentence, f"{actor.text} belongs to {group}."))
+        return chance(self._logit(sentence, f"{actor.text} works for {group}."))
 
 
 def _as_statement(definition: str) -> str:
