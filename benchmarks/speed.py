@@ -98,7 +98,8 @@ def stage_seconds(news, folder):
         ("resolving", pipeline, "resolve"),
         ("triples", loader.Loader, "_draft"),
         ("triples", admission.Draft, "triples"),
-        ("store", store.Writer, "commit"),
+        ("merging", loader.Loader, "_merge"),
+        ("store", store.Writer, "_apply_journal"),
     ]:
         setattr(owner, name, timed(stage, getattr(owner, name)))
     make_validator = loader.make_validator

@@ -12,7 +12,7 @@ MODALITIES = ("actual", "past", "possible", "negated", "alleged", "ongoing")
 HAPPENED = ("actual", "past")
 AGENT, PATIENT = "agent", "patient"
 DOCUMENT_FACTS = ("date", "title", "url", "outlet", "retrieved")
-_VALUE_FACTS = ("modality", "value", "bound", "country", "role", "affiliation")
+_VALUE_FACTS = ("modality", "value", "bound", "country", "role", "affiliation", "label", "kind")
 
 Json = dict[str, Any]
 
@@ -86,6 +86,10 @@ class Value:
     country: str | None = None
     role: str | None = None
     affiliation: str | None = None
+    label: str | None = None
+    """The name of the item that a linker chose as `value`."""
+    kind: str | None = None
+    """Whether that item is a person, an organisation or a place, where known."""
 
     def to_json(self) -> Json:
         return {"property": self.property, **self.span.to_json(), **_known(self, _VALUE_FACTS)}
@@ -100,6 +104,8 @@ class Mention:
     values: tuple[Value, ...] = ()
     modality: str = "actual"
     confidence: float | None = None
+    item: str | None = None
+    """The event in another graph, as a dataset's labels give it."""
 
     def values_of(self, property_id: str) -> list[Value]:
         return [value for value in self.values if value.property == property_id]
@@ -114,7 +120,7 @@ class Mention:
         return {
             "class": self.event_class,
             "mention": self.span.to_json(),
-            **_known(self, ("modality", "confidence")),
+            **_known(self, ("modality", "confidence", "item")),
             "properties": [value.to_json() for value in self.values],
         }
 
@@ -212,7 +218,7 @@ def _refuse_misspelling(record: Json, keys: tuple[str, ...]) -> None:
 
 
 def _value(record: Json, text: str) -> Value:
-    _refuse_misspelling(record, ("property", *_VALUE_FACTS))
+    _refuse_misspelling(record, ("property", *_VALUE_FACTS[:-2]))
     country, role = (_optional(record, key, str) for key in ("country", "role"))
     return Value(
         _required(record, "property", str),
@@ -223,6 +229,8 @@ def _value(record: Json, text: str) -> Value:
         country.upper() if country else None,
         role.upper() if role else None,
         _optional(record, "affiliation", str) or None,
+        _optional(record, "label", str) or None,
+        _optional(record, "kind", str) or None,
     )
 
 
@@ -234,4 +242,5 @@ def _mention(record: Json, text: str) -> Mention:
         tuple(_value(value, text) for value in read_list(record, "properties", dict)),
         _modality(record) or "actual",
         _optional(record, "confidence", int, float),
+        item if isinstance(item := record.get("item"), str) else None,
     )

@@ -50,6 +50,11 @@ class Period:
             return None
         return periods[0].until(periods[-1])
 
+    @property
+    def days(self) -> tuple[int, int]:
+        """Its first and last day, counted as `date.toordinal` does, but for any year."""
+        return _ordinal(*self.earliest), _ordinal(*self.latest)
+
     def until(self, other: "Period") -> "Period":
         return self if self == other else Period(self.earliest, other.latest, "range")
 
@@ -64,6 +69,11 @@ class Period:
             ):
                 break
         return f"{iso(first)}/{iso(last)}"
+
+
+def _ordinal(year: int, month: int, day: int) -> int:
+    cycles, year = divmod(year - 1, 400)
+    return cycles * 146_097 + date(year + 1, month, day).toordinal()
 
 
 def iso(fields: tuple[int, ...]) -> str:

@@ -10,11 +10,12 @@ from itertools import takewhile
 from typing import Generic, TypeVar
 
 from kgpop.errors import KgpopError, NoAnswerError
-from kgpop.events import Document, Failed, Labelled, Unreadable
+from kgpop.events import Document, Failed, Json, Labelled, Unreadable
 from kgpop.extractors import Extractor, Fallible, usage_of
 from kgpop.files import StrPath
 from kgpop.graph.loader import Loader, Reading
 from kgpop.graph.store import Store
+from kgpop.linking import Linker, unlinked
 from kgpop.ontology import Ontology, load_ontologies, shipped_names
 from kgpop.progress import Progress
 from kgpop.read import Reader
@@ -45,13 +46,26 @@ class _Chunk(Generic[Text]):
         return [item for item in self.items if not isinstance(item, Unreadable)]
 
 
+@dataclass(frozen=True, slots=True)
+class Intake:
+    """Where labelled documents go, and how."""
+
+    store: Store
+    shapes: Sequence[StrPath]
+    linker: Linker
+    replace: bool
+
+
+_Resolved = tuple[Context, Labelled, Sequence[Ontology]]
+
+
 def extract_documents(
-    reader: Reader, extractor: Extractor, progress: Progress
+    reader: Reader, extractor: Extractor, progress: Progress, linker: Linker | None = None
 ) -> Iterator[Labelled | Unreadable]:
     """After a budget's end, the remaining documents are `Failed`, so that each has its line."""
 
     def read(chunk: _Chunk[Document]) -> list[Reading | Failed]:
-        return _extract(extractor, chunk.readable)
+        return _extract(extractor, chunk.readable, linker)
 
     tally = _Tally(progress, usage_of(extractor))
     with closing(_read_ahead(read, reader, extractor)) as results:
@@ -67,24 +81,23 @@ def extract_documents(
 def populate_store(
     reader: Reader,
     extractor: Extractor,
-    store: Store,
-    shapes: Sequence[StrPath],
+    intake: Intake,
     progress: Progress,
 ) -> Summary:
     def read(chunk: _Chunk[Document]) -> list[Reading | Failed]:
         """Documents that are done still go to the store, which keeps any further id of theirs."""
         done, fresh = [], []
         for document in chunk.readable:
-            if loader.is_done(document, extractor.ontologies):
+            if loader.is_done(document, extractor.ontologies, _run_of(extractor)):
                 done.append(Reading(Labelled(document), (), Context(document).quote))
             else:
                 fresh.append(document)
-        return [*done, *_extract(extractor, fresh)]
+        return [*done, *_extract(extractor, fresh, intake.linker)]
 
     usage = usage_of(extractor)
     tally = _Tally(progress, usage)
-    with store.writing() as writer:
-        loader = Loader(writer, shapes, tally.summary)
+    with intake.store.writing() as writer:
+        loader = Loader(writer, intake.shapes, tally.summary, intake.replace)
         loader.use(extractor.ontologies)
         with closing(_read_ahead(read, reader, extractor, to_the_end=False)) as results:
             for chunk, readings in results:
@@ -104,39 +117,49 @@ def estimate(reader: Reader, extractor: Extractor, progress: Progress) -> Summar
 def load_store(
     reader: Reader,
     ontologies: Sequence[Ontology],
-    store: Store,
-    shapes: Sequence[StrPath],
+    intake: Intake,
     progress: Progress,
 ) -> Summary:
     tally = _Tally(progress)
-    with store.writing() as writer:
-        loader = Loader(writer, shapes, tally.summary)
+    with intake.store.writing() as writer:
+        loader = Loader(writer, intake.shapes, tally.summary, intake.replace)
         loader.use(ontologies)
-        available = (*load_ontologies(shipped_names()), *store.ontologies(), *ontologies)
+        available = (*load_ontologies(shipped_names()), *writer.ontologies.values(), *ontologies)
         known = {ontology.name: ontology for ontology in available}
         for chunk in _chunks(reader.labelled(), reader):
-            loader.load([_as_reading(text, known, ontologies) for text in chunk.readable])
+            texts = [_as_given(text, known, ontologies, intake.linker) for text in chunk.readable]
+            loader.load(_linked(texts, intake.linker))
             tally.add(chunk)
         loader.finish()
     return tally.close()
 
 
-def _extract(extractor: Extractor, documents: Sequence[Document]) -> list[Reading | Failed]:
-    names = tuple(ontology.name for ontology in extractor.ontologies)
-    run = extractor.run | {"kgpop": VERSION}
+def _run_of(extractor: Extractor) -> Json:
+    return extractor.run | {"kgpop": VERSION}
+
+
+def _extract(
+    extractor: Extractor, documents: Sequence[Document], linker: Linker | None
+) -> list[Reading | Failed]:
+    ontologies, run = extractor.ontologies, _run_of(extractor)
+    names = tuple(ontology.name for ontology in ontologies)
     read = extractor.attempt if isinstance(extractor, Fallible) else extractor.extract
-    readings: list[Reading | Failed] = []
-    for document, found in zip(documents, read([d.text for d in documents]), strict=True):
-        if isinstance(found, NoAnswerError):
-            readings.append(Failed(document.id, str(found)))
-            continue
-        context = Context(document)
-        labelled = Labelled(document, resolve(context, found, extractor.ontologies), names, run)
-        readings.append(Reading(labelled, extractor.ontologies, context.quote))
-    return readings
+    results = list(zip(documents, read([d.text for d in documents]), strict=True))
+    texts = [
+        (context, Labelled(document, resolve(context, found, ontologies), names, run), ontologies)
+        for document, found in results
+        if not isinstance(found, NoAnswerError) and (context := Context(document))
+    ]
+    readings = iter(_linked(texts, linker))
+    return [
+        Failed(document.id, str(found)) if isinstance(found, NoAnswerError) else next(readings)
+        for document, found in results
+    ]
 
 
-def _as_reading(text: Labelled, known: dict[str, Ontology], given: Sequence[Ontology]) -> Reading:
+def _as_given(
+    text: Labelled, known: dict[str, Ontology], given: Sequence[Ontology], linker: Linker
+) -> _Resolved:
     if unknown := [name for name in text.ontologies if name not in known]:
         raise KgpopError(
             f"document {text.document.id} is labelled for the ontology {unknown[0]}. Pass its "
@@ -148,8 +171,18 @@ def _as_reading(text: Labelled, known: dict[str, Ontology], given: Sequence[Onto
     ontologies = [known[name] for name in names]
     context = Context(text.document)
     # An extractor's output is resolved already; labels from elsewhere often are not.
-    mentions = resolve(context, text.mentions, ontologies, predicted=False)
-    return Reading(replace(text, mentions=mentions), ontologies, context.quote)
+    mentions = unlinked(text.mentions) if linker.is_chosen else text.mentions
+    mentions = resolve(context, mentions, ontologies, predicted=False)
+    return context, replace(text, mentions=mentions), ontologies
+
+
+def _linked(texts: Sequence[_Resolved], linker: Linker | None) -> list[Reading]:
+    given = [(context, text.mentions, ontologies) for context, text, ontologies in texts]
+    linked = linker.link(given) if linker else [mentions for _, mentions, _ in given]
+    return [
+        Reading(replace(text, mentions=mentions), ontologies, context.quote)
+        for (context, text, ontologies), mentions in zip(texts, linked, strict=True)
+    ]
 
 
 def _chunks(

@@ -16,7 +16,14 @@ class Summary:
     """Ids of documents that came with other labels than the stored ones, which were kept."""
     undated: int = 0
     events: Counter[str] = field(default_factory=Counter)
-    """By ontology."""
+    """By ontology: how many more the store has."""
+    merged: int = 0
+    """Mentions that report an event which another mention reports too."""
+    replaced: int = 0
+    linked: int = 0
+    """Values that a linker gave an item."""
+    compared: Counter[str] = field(default_factory=Counter)
+    """Events that the target graph has ("known"), may have ("unsure") or lacks ("new")."""
     kinds: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By ontology, and category or class."""
     mentions_only: Counter[str] = field(default_factory=Counter)

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parent.parent
 NEWS = ROOT / "examples" / "news.jsonl"
 CODEBOOK = ROOT / "examples" / "codebook.yaml"
 SANCTIONS = ROOT / "examples" / "sanctions.yaml"
+REPORTS, KNOWN = ROOT / "examples" / "reports.jsonl", ROOT / "examples" / "known.ttl"
 ISLANDS = ROOT / "examples" / "islands"
 SHARED = ROOT.parent / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the evaluation data is not here")
@@ -130,3 +131,23 @@ def told(result):
         (m.event_class, m.span.text, *((v.property, v.span.text) for v in m.values))
         for m in result.mentions
     ]
+
+
+def quake(name, date, deaths=None, place="Nakuru", opening="An", **facts):
+    toll = f", killing {deaths}" if deaths else ""
+    told = [(LOCATION, place), ("wdt:P17", "Kenya"), (DATE, "4 March")]
+    told += [(DEATHS, deaths.split()[-1])] if deaths else []
+    text = f"{opening} earthquake struck {place}, Kenya, on 4 March{toll}."
+    about = {"id": name, "date": date, "url": f"https://{name}.example/1"} | facts
+    return labelled(text, event(EARTHQUAKE, "earthquake", *told, confidence=0.9), **about)
+
+
+def groups(store):
+    """Each event as the ids of its mentions' documents."""
+    pattern = (
+        "SELECT * { ?e a kg:Event ; prov:wasDerivedFrom/prov:wasDerivedFrom/dct:identifier ?id }"
+    )
+    events = {}
+    for row in kgpop.query(pattern, store):
+        events.setdefault(row["e"], []).append(row["id"])
+    return sorted(" ".join(sorted(ids)) for ids in events.values())

@@ -251,7 +251,8 @@ def test_parts_share_no_event_or_text_and_load_under_the_graphs_iris(islands, tm
     assert Counter(record["part"] for record in found) == {"train": 118, "dev": 25, "test": 25}
     assert len({(e["item"], record["part"]) for record in found for e in record["events"]}) == 42
     assert sum(not record["events"] for record in found) == 42
-    assert kgpop.load(tmp_path / "data", store).events == {"islands": 126}
+    assert kgpop.load(tmp_path / "data", store).events == {"islands": 42}
+    assert len(values(store, "?x a kg:Event ; owl:sameAs []")) == 42
     assert "https://example.org/islands/Skerrow" in values(
         store, "[] <https://example.org/islands/place> ?x"
     )

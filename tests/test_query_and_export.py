@@ -91,7 +91,7 @@ def test_own_sparql_with_parameters_from_a_file(store, tmp_path):
 @pytest.mark.parametrize(
     ("query", "parameters", "message"),
     [
-        ("evnets", {}, "saved queries are: deadliest"),
+        ("evnets", {}, "saved queries are: conflicts, deadliest"),
         ("events", {"contry": "KEN"}, 'no parameter "contry"'),
         ("events", {"from": "March"}, "not a date"),
         ("events", {"country": "Atlantis"}, "not a known country"),

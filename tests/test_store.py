@@ -1,8 +1,10 @@
 import json
 import shutil
 import signal
+import sqlite3
 import subprocess
 import time
+from contextlib import closing, suppress
 
 import pytest
 from helpers import (
@@ -139,7 +141,7 @@ def test_a_reader_keeps_its_view_while_the_store_grows(store):
         kgpop.load(accusation(date="2025-04-01"), store)
         assert len(list((store / "snapshots").iterdir())) == 2
         assert len(graph) == size
-    kgpop.load(accusation(date="2025-04-02"), store)
+    kgpop.load(accusation(date="2025-04-09"), store)
     assert len(list((store / "snapshots").iterdir())) == 1
     assert len(values(store, "?x a kg:Event")) == 3
 
@@ -155,6 +157,15 @@ def long_run(tmp_path_factory):
     return news, triples(folder / "store")
 
 
+def has_texts(store):
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"file:{store}/texts.sqlite?mode=ro", uri=True)) as ledger,
+    ):
+        return ledger.execute("SELECT 1 FROM texts").fetchone()
+    return False
+
+
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_run_resumes_to_the_same_graph(store, long_run, stop):
     news, undisturbed = long_run
@@ -165,8 +176,7 @@ def test_a_stopped_run_resumes_to_the_same_graph(store, long_run, stop):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        texts = store / "texts.sqlite"
-        while process.poll() is None and not (texts.exists() and texts.stat().st_size > 400_000):
+        while process.poll() is None and not has_texts(store):
             time.sleep(0.01)
         process.send_signal(stop)
         said = process.communicate()[1]

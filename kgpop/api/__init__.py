@@ -1,8 +1,8 @@
 """Each command as a function, with the same name and defaults."""
 
 from kgpop.api.codebooks import lexicon, teach
+from kgpop.api.curating import forget, link, link_index, link_names
 from kgpop.api.graph import (
-    export,
     extract,
     load,
     populate,
@@ -11,6 +11,7 @@ from kgpop.api.graph import (
     rdflib_graph,
     validate,
 )
+from kgpop.api.handing import export, push
 from kgpop.api.learning import dataset, derive, train
 from kgpop.api.scoring import eval
 
@@ -20,9 +21,14 @@ __all__ = [
     "eval",
     "export",
     "extract",
+    "forget",
     "lexicon",
+    "link",
+    "link_index",
+    "link_names",
     "load",
     "populate",
+    "push",
     "query",
     "query_table",
     "rdflib_graph",

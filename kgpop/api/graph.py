@@ -1,25 +1,25 @@
 """The commands that fill a store and read it."""
 
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
-from os import PathLike
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
-from kgpop import defaults, pipeline
+from kgpop import curation, defaults, pipeline
 from kgpop.api.arguments import Paths, as_paths, choose_extractor, split_options
+from kgpop.api.curating import opened
 from kgpop.dataset_folder import PARTS, ontologies_beside, part_of
 from kgpop.errors import KgpopError
 from kgpop.events import Labelled, Unreadable
 from kgpop.extractors import Extractor
-from kgpop.files import StrPath, replacing
+from kgpop.files import StrPath
 from kgpop.graph import check, exports, queries, results
 from kgpop.graph.shapes import read_shapes
 from kgpop.graph.store import Store
+from kgpop.linking import open_linker
 from kgpop.ontology import OntologySources, load_ontologies
 from kgpop.progress import Progress
 from kgpop.read import Inputs, Reader
@@ -38,6 +38,9 @@ def populate(
     model: StrPath = defaults.MODEL,
     shapes: Paths = (),
     base: str | None = None,
+    link: StrPath | None = None,
+    against: Paths = (),
+    replace: bool = False,
     progress: Progress | None = None,
     **options: Any,
 ) -> Summary:
@@ -54,9 +57,13 @@ def populate(
     chosen = choose_extractor(extractor, model, ontology, asking, progress)
     if asking.dry_run:
         return pipeline.estimate(reader, chosen, progress)
-    return pipeline.populate_store(
-        reader, chosen, _writable(store, base, shapes), as_paths(shapes), progress
-    )
+    linker = open_linker(link, asking.contact, progress)
+    with opened(against, asking.contact, False, progress) as target:
+        intake = pipeline.Intake(_writable(store, base, shapes), as_paths(shapes), linker, replace)
+        summary = pipeline.populate_store(reader, chosen, intake, progress)
+        if target:
+            summary.compared = curation.compare(intake.store, target, progress, again=False)
+    return summary
 
 
 def extract(
@@ -65,6 +72,7 @@ def extract(
     ontology: OntologySources = (),
     extractor: str | Extractor | None = None,
     model: StrPath = defaults.MODEL,
+    link: StrPath | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Iterator[Labelled | Unreadable]:
@@ -75,7 +83,8 @@ def extract(
     chosen = choose_extractor(extractor, model, ontology, asking, progress)
     if asking.dry_run:
         return iter(pipeline.estimate(reader, chosen, progress).unreadable)
-    return pipeline.extract_documents(reader, chosen, progress)
+    linker = open_linker(link, asking.contact, progress)
+    return pipeline.extract_documents(reader, chosen, progress, linker)
 
 
 def load(
@@ -85,6 +94,10 @@ def load(
     ontology: OntologySources = (),
     shapes: Paths = (),
     base: str | None = None,
+    link: StrPath | None = None,
+    against: Paths = (),
+    replace: bool = False,
+    contact: str | None = None,
     progress: Progress | None = None,
 ) -> Summary:
     """Validate labelled documents and add them to `store`, with the guarantees of `populate`."""
@@ -93,9 +106,13 @@ def load(
         Reader(part_of(labelled, *PARTS), None, progress),
         load_ontologies(ontology) or ontologies_beside(labelled),
     )
-    return pipeline.load_store(
-        reader, ontologies, _writable(store, base, shapes), as_paths(shapes), progress
-    )
+    linker = open_linker(link, contact, progress)
+    with opened(against, contact, False, progress) as target:
+        intake = pipeline.Intake(_writable(store, base, shapes), as_paths(shapes), linker, replace)
+        summary = pipeline.load_store(reader, ontologies, intake, progress)
+        if target:
+            summary.compared = curation.compare(intake.store, target, progress, again=False)
+    return summary
 
 
 @contextmanager
@@ -135,28 +152,6 @@ def rdflib_graph(
         if not isinstance(answer, ox.QueryTriples):
             raise KgpopError("only a CONSTRUCT or DESCRIBE query gives a graph")
         return results.to_rdflib(answer)
-
-
-def export(
-    store: StrPath = defaults.STORE,
-    out: StrPath | IO[bytes] | None = None,
-    *,
-    format: str | None = None,
-) -> None:
-    """Stream the graph to a file, which appears only when whole, or else to standard output.
-
-    `format` follows the file's suffix, and is otherwise Turtle.
-    """
-    suffix = Path(out).suffix.lower() if isinstance(out, str | PathLike) else ""
-    form = (format or exports.SUFFIXES.get(suffix or ".ttl", "")).lower()
-    if form not in exports.FORMATS:
-        raise KgpopError(f"--format must be one of: {', '.join(exports.FORMATS)}")
-    source = Store(store)
-    if isinstance(out, str | PathLike):
-        with replacing(out) as stream:
-            exports.write_export(source, form, stream)
-    else:
-        exports.write_export(source, form, out or sys.stdout.buffer)
 
 
 def validate(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kgpop.cli import graph, learn, ontology, read, teach
+from kgpop.cli import curate, graph, learn, ontology, read, teach
 from kgpop.errors import KgpopError
 from kgpop.resources import VERSION
 
@@ -25,6 +25,8 @@ for command in (
     graph.query,
     graph.export,
     graph.validate,
+    curate.push,
+    curate.forget,
     teach.lexicon,
     teach.teach,
     learn.dataset,
@@ -32,6 +34,7 @@ for command in (
     learn.eval,
 ):
     app.command()(command)
+app.add_typer(curate.link_app, name="link")
 app.add_typer(ontology.app, name="ontology")
 
 

@@ -100,16 +100,28 @@ def show_summary(summary: Summary, store: str) -> None:
     ]
     if summary.already_stored:
         lines.append(f"Skipped {counted(summary.already_stored, 'document')} already there.")
+    if summary.replaced:
+        lines.append(
+            f"Replaced the earlier reading or version of {counted(summary.replaced, 'document')}."
+        )
     if summary.differing:
         lines.append(
             f"Did not load the new labels of {counted(len(summary.differing), 'document')} "
-            f"({', '.join(summary.differing[:3])}): a store keeps a document's first reading. "
-            "Load them into a new store."
+            f"({', '.join(summary.differing[:3])}): a store keeps a document's first reading, "
+            "unless you pass --replace."
         )
     lines.append(f"{counted(summary.events.total(), 'new event')}{':' if summary.events else '.'}")
     for ontology, count in sorted(summary.events.items()):
         kinds = Counter({kind: n for (name, kind), n in summary.kinds.items() if name == ontology})
         lines.append(f"  {ontology} {count:,}: {_commonest(kinds)}")
+    if summary.merged:
+        lines.append(f"Merged {counted(summary.merged, 'further mention')} of the same events.")
+    if summary.linked:
+        lines.append(
+            f"Linked {counted(summary.linked, 'value')} to items, besides countries and bodies."
+        )
+    if summary.compared:
+        lines.append(compared(summary.compared))
     if summary.mentions_only:
         lines.append(f"Kept as mentions, not events: {_commonest(summary.mentions_only)}.")
     lines.append(f"Rejected by validation: {summary.rejected.total() or 'nothing'}.")
@@ -121,7 +133,7 @@ def show_summary(summary: Summary, store: str) -> None:
     if summary.undated:
         lines.append(
             f"{counted(summary.undated, 'document')} had no publication date, so days like "
-            '"Monday" stay unresolved. To give dates, use --date-column or --date with a new store.'
+            '"Monday" stay unresolved. To give dates, use --date-column or --date with --replace.'
         )
     failed = sum(isinstance(record, Failed) for record in summary.unreadable)
     lines += left_out(len(summary.unreadable) - failed, failed)
@@ -134,6 +146,13 @@ def show_summary(summary: Summary, store: str) -> None:
             + (f", or kgpop query rejected{option}" if summary.rejected else "")
         )
     say("\n".join(lines))
+
+
+def compared(counts: Counter[str]) -> str:
+    return (
+        f"The graph has {counts['known']:,} of {counted(counts.total(), 'event')} compared, "
+        f"may have {counts['unsure']:,} and lacks {counts['new']:,}. See kgpop query novelty."
+    )
 
 
 def left_out(unreadable: int, failed: int) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The commands that read a store."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ import kgpop
 from kgpop import defaults
 from kgpop.cli import options
 from kgpop.errors import KgpopError
+
+if TYPE_CHECKING:
+    from kgpop.handover.quickstatements import Batch
 
 _SHOWN_ROWS = 50
 
@@ -59,18 +62,57 @@ def export(
     format: Annotated[
         str | None,
         typer.Option(
-            metavar="turtle|ntriples|jsonld|csv", help="By default from --out's suffix, or turtle."
+            metavar="turtle|ntriples|jsonld|csv|wikibase|quickstatements",
+            help="By default from --out's suffix, or turtle.",
         ),
     ] = None,
     out: options.Out = None,
+    min_confidence: Annotated[
+        float | None,
+        typer.Option(help=f"For QuickStatements: the bar; by default {defaults.MIN_CONFIDENCE}."),
+    ] = None,
+    new_items: Annotated[
+        bool, typer.Option("--new-items", help="Also create items for events that Wikidata lacks.")
+    ] = False,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EVENT|FILE", help="Events that you have reviewed. May be repeated."),
+    ] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Include what was exported before.")
+    ] = False,
+    held: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write what was held back, and why, as CSV.")
+    ] = None,
 ) -> None:
-    """Write the whole graph as RDF, or its events as one CSV table.
+    """Write the whole graph as RDF, its events as one CSV table, or a batch for Wikidata.
 
     \b
     kgpop export --format csv > events.csv
     """
-    kgpop.export(**options.given(context))
+    batch = kgpop.export(**options.given(context, "held"))
     sys.stdout.flush()
+    if batch:
+        _show_batch(batch, held)
+
+
+def _show_batch(batch: "Batch", held: str | None) -> None:
+    from kgpop.cli.display import counted, say
+    from kgpop.files import replacing
+    from kgpop.graph.results import Table, write_csv
+
+    say(
+        f"{counted(batch.statements, 'new statement')}, {counted(batch.references, 'reference')} "
+        f"for known ones, and {counted(batch.items, 'new item')}."
+    )
+    if batch.held:
+        say("Held back" + (":" if held else " (--held FILE lists each):"))
+        say("\n".join(f"  {count:,}: {reason}" for reason, count in batch.reasons.most_common()))
+    if held:
+        with replacing(held) as stream:
+            write_csv(
+                Table(["event", "label", "property", "reason"], map(list, batch.held)), stream
+            )
 
 
 def validate(

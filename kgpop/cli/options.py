@@ -101,6 +101,36 @@ def reading(
 ) -> None: ...
 
 
+def linking(
+    link: Annotated[
+        str | None,
+        Option(
+            metavar="INDEX|wikidata|offline|none",
+            help="What to link names to; by default countries, bodies and large cities, offline.",
+        ),
+    ] = None,
+) -> None: ...
+
+
+def comparing(
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="FILE|STORE|URL", help="A graph to tell new events from known ones by."),
+    ] = None,
+) -> None: ...
+
+
+def replacing(
+    replace: Annotated[
+        bool,
+        Option(
+            "--replace", help="Put a new reading, or a corrected document, in place of the old."
+        ),
+    ] = False,
+) -> None: ...
+
+
+STORING = (linking, comparing, replacing)
 Command = Callable[..., None]
 
 

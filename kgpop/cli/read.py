@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _RESUME = "Stopped. What was stored is kept; run the same command to go on."
 
 
-@options.also(options.reading, *asking.ALL, asking.dry_run)
+@options.also(*options.STORING, options.reading, *asking.ALL, asking.dry_run)
 def populate(
     context: typer.Context,
     inputs: options.Inputs,
@@ -42,7 +42,7 @@ def populate(
     _close(summary, store)
 
 
-@options.also(options.reading, *asking.ALL, asking.dry_run)
+@options.also(options.linking, options.reading, *asking.ALL, asking.dry_run)
 def extract(
     context: typer.Context,
     inputs: options.Inputs,
@@ -81,6 +81,7 @@ def extract(
         raise typer.Exit(1)
 
 
+@options.also(*options.STORING)
 def load(
     context: typer.Context,
     labelled: options.LabelledFiles,
@@ -88,6 +89,8 @@ def load(
     ontology: options.Ontologies = None,
     shapes: options.Shapes = None,
     base: options.Base = None,
+    contact: options.Contact = None,
+    **_: Any,
 ) -> None:
     """Validate labelled JSON Lines and add their events to a store.
 

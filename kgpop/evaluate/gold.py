@@ -62,7 +62,7 @@ def _gold(record: Record, document: Document) -> Gold:
         mentions = tuple(_loose(event, document.text) for event in coded)
         return Gold(Labelled(document, mentions), bool(mentions), True)
     if "events" not in record.fields:
-        raise KgpopError('no "events", as the labelled format has, and no column "class"')
+        raise KgpopError('no "events" and no column "class": this is not the labelled format')
     if (
         isinstance(events, list)
         and events

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from kgpop.gazetteer.names import WORD, fold
 from kgpop.gazetteer.tables import (
+    HOMELANDS,
     INTERNATIONAL,
     Entry,
     Kind,
@@ -17,6 +18,7 @@ from kgpop.gazetteer.tables import (
 )
 
 __all__ = [
+    "HOMELANDS",
     "INTERNATIONAL",
     "Entry",
     "Kind",

@@ -9,8 +9,11 @@ from functools import cache
 from pathlib import Path
 
 from kgpop.gazetteer.names import name_key
+from kgpop.namespaces import WD
 
 INTERNATIONAL = "INT"
+HOMELANDS = {WD + "Q29999": WD + "Q55", WD + "Q756617": WD + "Q35"}
+"""Wikidata often gives the Netherlands or Denmark where the state is the whole kingdom."""
 _FOLDER = Path(__file__).parent
 
 

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from kgpop.accounts import Origin
 from kgpop.events import Document, Mention, Span, Value
-from kgpop.graph.events import asserted_term, event_triples, makes_event
+from kgpop.graph.accounts import accounts_of, asserted_term
+from kgpop.graph.events import event_triples
 from kgpop.graph.mentions import (
     Claim,
     Record,
@@ -18,7 +20,6 @@ from kgpop.graph.mentions import (
 from kgpop.graph.terms import DCT, KG, PROV, RDF, Fact, describe, mint, text, typed
 from kgpop.graph.validation import Validator, Violation
 from kgpop.ontology import Ontology
-from kgpop.periods import Period
 
 _ORDER = "urn:kgpop:shape:Order"
 _Faults = dict[str, list[Violation]]
@@ -49,6 +50,7 @@ class Draft:
     """False where the store already has all that this reading could add."""
     admitted: bool = True
     identifiers: int = 0
+    record_triples: str = ""
 
     def add(self, mention: Mention, ontology: Ontology | None, quote: Span) -> None:
         """A class or property outside the ontology has no IRI, so it never reaches SHACL."""
@@ -70,24 +72,20 @@ class Draft:
         )
 
     def triples(self) -> str:
+        """For validation, in which each mention makes an event of its own."""
+        self.record_triples = ""
         if not self.admitted:
             return ""
         self.records = list({record.node: record for record in self.records}.values())
-        published = Period.parse(self.document.date or "")
-        by_quote = defaultdict(list)
-        for record in self.records:
-            by_quote[record.quote.start].append(record)
-        return "".join(
-            [
-                document_triples(self.document, self.term, self.read_for),
-                *(mention_triples(record, self.term, self.run) for record in self.records),
-                *(
-                    event_triples(r, by_quote[r.quote.start], published)
-                    for r in self.records
-                    if makes_event(r)
-                ),
-            ]
+        origin, ontologies = (
+            Origin(self.term, [], []),
+            {r.ontology.name: r.ontology for r in self.records},
         )
+        accounts = accounts_of(self.records, origin, self.document.date)
+        self.record_triples = document_triples(self.document, self.term, self.read_for) + "".join(
+            mention_triples(record, self.term, self.run) for record in self.records
+        )
+        return self.record_triples + "".join(event_triples([a], ontologies) for a in accounts)
 
     def rejection_triples(self) -> Iterator[tuple[str, str]]:
         for rejection in self.rejections:
@@ -147,11 +145,8 @@ class Draft:
         return len(self.rejections) > before
 
 
-def admit(
-    drafts: Sequence[Draft], background: str, validate: Validator
-) -> tuple[str, list[Violation]]:
-    """Prune `drafts` until they conform. Returns their triples, and faults that are no draft's."""
-    conforming = []
+def admit(drafts: Sequence[Draft], background: str, validate: Validator) -> list[Violation]:
+    """Prune `drafts` until they conform. Returns the faults that are no draft's."""
     while True:
         built = [draft.triples() for draft in drafts]
         violations = validate("".join([background, *built]))
@@ -164,12 +159,9 @@ def admit(
             )
             faults[f"{node.rpartition('-')[0]}>" if is_statement else node].append(violation)
         pruned = [bool(faults) and draft.prune(faults) for draft in drafts]
-        conforming += [
-            triples for triples, changed in zip(built, pruned, strict=True) if not changed
-        ]
         drafts = [draft for draft, changed in zip(drafts, pruned, strict=True) if changed]
         if not drafts:
-            return "".join(conforming), violations
+            return violations
 
 
 def _blame(record: Record, faults: _Faults) -> tuple[dict[Value, str], list[str]]:

@@ -17,6 +17,7 @@ _COUNTED = re.compile(
     r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozens?|scores|hundreds?|thousands?|several|some|many)\b",
     re.IGNORECASE,
 )
+_SORTS = {Range.ACTOR: "actor", Range.PLACE: "place", Range.COUNTRY: "place"}
 _ITEM = re.compile(r"^Q\d+$")
 _PROPER = re.compile(r"\s[A-ZÀ-Þ]")
 
@@ -33,6 +34,8 @@ def entity(value: Value, kind: Range, base: str, document: str) -> Entity:
     linked = iri(_ITEM.sub(r"wd:\g<0>", value.value)) if isinstance(value.value, str) else None
     if linked in _well_known():
         return _well_known()[linked]
+    if linked and value.label:
+        return _item(linked, value, kind)
     label = plain(value.span.text if linked or value.value is None else str(value.value))
     if kind is Range.ACTOR:
         label = re.sub(r"^[Tt]he (?=\w)", "", label)
@@ -47,13 +50,7 @@ def entity(value: Value, kind: Range, base: str, document: str) -> Entity:
     # "Police" is many actors, and so is "two Kenyan soldiers".
     named = kind is Range.PLACE or _PROPER.search(label) or find_names(label)
     scope = None if code and named and not _COUNTED.match(label) else document
-    sort = (
-        "actor"
-        if kind is Range.ACTOR
-        else "place"
-        if kind in (Range.PLACE, Range.COUNTRY)
-        else "entity"
-    )
+    sort = _SORTS.get(kind, "entity")
     term = linked or mint(base, sort, label, value.country, value.role, value.affiliation, scope)
     facts: list[Fact] = [
         (RDF.type, getattr(KG, sort.title())),
@@ -66,6 +63,28 @@ def entity(value: Value, kind: Range, base: str, document: str) -> Entity:
     return Entity(
         term, label, describe(term, facts) + "".join(e.triples for e in (home, body) if e), code
     )
+
+
+def well_known_name(term: str | None) -> str | None:
+    known = _well_known().get(term or "")
+    return known.label if known else None
+
+
+def _item(term: str, value: Value, kind: Range) -> Entity:
+    """Many documents describe this node, so it has only what they all agree on."""
+    label, home = (
+        plain(value.label or ""),
+        _country(value.country if value.kind == "place" else None),
+    )
+    facts: list[Fact] = [
+        (RDF.type, getattr(KG, _SORTS.get(kind, "entity").title())),
+        (RDFS.label, text(label, "en")),
+        (KG.code, text(home.code) if home else None),
+        (KG.country, home.term if home else None),
+    ]
+    body = organisations().get(value.affiliation or "")
+    code = (body.code if body else None) if value.country == INTERNATIONAL else value.country
+    return Entity(term, label, describe(term, facts) + (home.triples if home else ""), code)
 
 
 def _is_name_of(label: str, body: Organisation) -> bool:

@@ -40,7 +40,18 @@ _EVENT_COLUMNS = (
     "modality",
     "confidence",
 )
-_SOURCE_COLUMNS = ("document", "published", "title", "outlet", "url", "trigger", "quote")
+_SOURCE_COLUMNS = (
+    "document",
+    "published",
+    "title",
+    "outlet",
+    "url",
+    "trigger",
+    "quote",
+    "documents",
+    "sources",
+    "item",
+)
 _VALUE = {"": "shown"}
 _SHOWN = {
     Range.ACTOR: _VALUE | {"_country": "code", "_role": "role"},

@@ -1,19 +1,34 @@
 """Labelled documents into a store: triples, validation, one transaction a batch."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from kgpop.accounts import Account
 from kgpop.errors import KgpopError
-from kgpop.events import Document, Labelled, Mention, Span
+from kgpop.events import Document, Json, Labelled, Mention, Span
 from kgpop.files import StrPath
+from kgpop.graph.accounts import accounts_of, makes_event
 from kgpop.graph.admission import Draft, admit
-from kgpop.graph.events import makes_event
-from kgpop.graph.mentions import Record, document_term, now, run_triples, usage_facts
+from kgpop.graph.change import Change
+from kgpop.graph.mentions import (
+    Record,
+    document_term,
+    is_same_reader,
+    now,
+    run_triples,
+    usage_facts,
+)
+from kgpop.graph.merging import Merging
 from kgpop.graph.shapes import all_shapes, schema_of
 from kgpop.graph.store import Writer
-from kgpop.graph.terms import PROV, describe
+from kgpop.graph.stored import Facts, Stored
+from kgpop.graph.terms import DCT, KG, PROV, describe, node
+from kgpop.graph.upkeep import withdraw
 from kgpop.graph.validation import make_validator
+from kgpop.graph.versions import earlier_versions
+from kgpop.merge.sources import origin_of
 from kgpop.ontology import Ontology
 from kgpop.summary import Summary
 from kgpop.usage import Usage
@@ -29,8 +44,12 @@ class Reading:
 
 
 class Loader:
-    def __init__(self, writer: Writer, shapes: Sequence[StrPath], summary: Summary) -> None:
-        self._writer = writer
+    def __init__(
+        self, writer: Writer, shapes: Sequence[StrPath], summary: Summary, replace: bool = False
+    ) -> None:
+        self._writer, self._replace = writer, replace
+        self._gained: Counter[tuple[str, str]] = Counter()
+        self._reports = 0
         self._base = writer.store.base
         self._shapes = shapes
         self._summary = summary
@@ -54,9 +73,22 @@ class Loader:
         # Shapes follow subclass links, and users' shapes any link, only in the data.
         self._schema = "".join(f"{quad.triple} .\n" for quad in schema)
 
-    def is_done(self, document: Document, ontologies: Sequence[Ontology]) -> bool:
+    def is_done(self, document: Document, ontologies: Sequence[Ontology], run: Json) -> bool:
+        """When replacing, only this model's own reading counts, so that a stopped run resumes."""
         term = document_term(document, self._base)
-        return all(self._writer.is_done(term, ontology.name) for ontology in ontologies)
+        if not all(self._writer.is_done(term, ontology.name) for ontology in ontologies):
+            return False
+        if not self._replace:
+            return True
+        runs, graph = self._writer.ledger.runs_of(term), self._writer.graph
+        earlier = (runs.get(ontology.name) for ontology in ontologies)
+        made = (Facts(graph, node(other) if other else None) for other in earlier)
+        return all(
+            is_same_reader(
+                facts.text(KG.settings), facts.term(PROV.wasAssociatedWith), run, self._base
+            )
+            for facts in made
+        )
 
     def load(self, readings: Sequence[Reading]) -> None:
         if not readings:
@@ -69,7 +101,8 @@ class Loader:
             done = [
                 o.name
                 for o in reading.ontologies
-                if (term, o.name) in claimed or self._writer.is_done(term, o.name)
+                if (term, o.name) in claimed
+                or (self._writer.is_done(term, o.name) and not self._may_replace(term, o.name))
             ]
             wanted = [o.name for o in reading.ontologies if o.name not in done]
             claimed.update((term, name) for name in wanted)
@@ -80,26 +113,94 @@ class Loader:
             self._count(draft)
         self._count_differing(repeats)
 
-    def _admit(self, drafts: list[Draft]) -> str:
+    def reload(self, stored: Sequence[Stored]) -> None:
+        """Stored mentions whose values were linked again. They keep their IRIs and their runs."""
+        drafts = []
+        for found in stored:
+            for run in dict.fromkeys(found.runs.values()):
+                records = [record for record in found.records if found.runs[record.node] == run]
+                drafts.append(Draft(found.document, found.term, self._base, run, [], records))
+                made = Facts(self._writer.graph, node(run))
+                self._run_triples[run] = made.triples() + made.of(PROV.wasAssociatedWith).triples()
+        self._admit(drafts)
+        with self._writer.changing() as change:
+            for found in stored:
+                for record in found.records:
+                    change.clear(record.node, KG.claim, release=True)
+            change.added += [d.record_triples + self._rejections(d) for d in drafts]
+            self._merge(change, drafts, {})
+        self._summary.rejected.update(r.reason for draft in drafts for r in draft.rejections)
+
+    def _may_replace(self, term: str, ontology: str) -> bool:
+        return (
+            self._replace and self._writer.ledger.runs_of(term).get(ontology) not in self._used_runs
+        )
+
+    def _admit(self, drafts: list[Draft]) -> None:
         runs = {draft.run for draft in drafts}
         background = self._schema + "".join(self._run_triples[run] for run in runs)
-        triples, unowned = admit(drafts, background, self._validate)
-        if unowned:
+        if unowned := admit(drafts, background, self._validate):
             raise KgpopError(f"the shapes reject a node that belongs to no document: {unowned[0]}")
-        return triples
+
+    def _rejections(self, draft: Draft) -> str:
+        is_anew = self._replace and draft.admitted and draft.read_for
+        return "".join(
+            triples
+            for term, triples in draft.rejection_triples()
+            if is_anew or not self._writer.has(term)
+        )
 
     def _commit(self, drafts: list[Draft]) -> None:
-        pieces = [self._admit(drafts)]
-        runs = {draft.run for draft in drafts if draft.is_new and draft.admitted}
-        for draft in drafts:
-            for term, rejection in draft.rejection_triples():
-                if not self._writer.has(term):
-                    pieces.append(rejection)
-                    runs.add(draft.run)
-        pieces += [self._run_triples[run] for run in runs - self._used_runs]
-        texts = [(draft.term, draft.document.text) for draft in drafts if draft.is_new]
-        self._writer.commit("".join(pieces), texts)
+        self._admit(drafts)
+        writer, new = self._writer, [draft for draft in drafts if draft.is_new and draft.admitted]
+        runs = {draft.run for draft in new}
+        with writer.changing() as change:
+            kept = self._make_room(change, new)
+            for draft in drafts:
+                change.added += draft.record_triples, (rejections := self._rejections(draft))
+                runs.update([draft.run] if rejections else [])
+            change.added += [self._run_triples[run] for run in runs - self._used_runs]
+            writer.ledger.add_texts((draft.term, draft.document.text) for draft in new)
+            writer.ledger.add_readings((d.term, name, d.run) for d in new for name in d.read_for)
+            self._merge(change, new, kept)
         self._used_runs |= runs
+
+    def _make_room(self, change: Change, drafts: Sequence[Draft]) -> dict[str, list[Record]]:
+        """Withdraw what `drafts` replace. Returns the stored mentions that stay, by document."""
+        writer, read_for = self._writer, defaultdict[str, list[str]](list)
+        for draft in drafts:
+            read_for[draft.term] += draft.read_for
+        kept: dict[str, list[Record]] = {}
+        for term, names in read_for.items():
+            if replaced := writer.ledger.runs_of(term).keys() & names:
+                ids = list(writer.graph.quads_for_pattern(node(term), node(DCT.identifier), None))
+                kept[term] = withdraw(writer, change, term, replaced)
+                change.added += [f"{quad.triple} .\n" for quad in ids]
+                self._summary.replaced += 1
+            elif writer.has(term):
+                kept[term] = writer.stored(term).records
+        for draft in drafts if self._replace else ():
+            for term in earlier_versions(writer, draft.document) if draft.term not in kept else ():
+                runs = writer.ledger.runs_of(term)
+                if term not in (*read_for, *kept) and self._used_runs.isdisjoint(runs.values()):
+                    kept[term] = withdraw(writer, change, term, list(runs))
+                    self._summary.replaced += 1
+        return kept
+
+    def _merge(
+        self, change: Change, drafts: Sequence[Draft], kept: dict[str, list[Record]]
+    ) -> None:
+        records = defaultdict(list, {term: list(found) for term, found in kept.items()})
+        documents = {draft.term: draft.document for draft in drafts}
+        for draft in drafts:
+            records[draft.term] += draft.records
+        accounts: dict[str, list[Account]] = {term: [] for term in kept}
+        for term, document in documents.items():
+            distinct = list({record.node: record for record in records[term]}.values())
+            accounts[term] = accounts_of(distinct, origin_of(document, term), document.date)
+        merging = Merging(self._writer.ledger, change, self._writer.ontologies)
+        merging.update(accounts)
+        self._gained.update(merging.gained)
 
     def _count_differing(self, repeats: list[Draft]) -> None:
         """A stored reading is never replaced unasked, so say when another one was passed over."""
@@ -114,7 +215,15 @@ class Loader:
         """A run with no end time was killed."""
         if self._used_runs:
             facts = [(PROV.endedAtTime, now()), *(usage_facts(usage) if usage else ())]
-            self._writer.commit("".join(describe(run, facts) for run in self._used_runs))
+            with self._writer.changing() as change:
+                change.added += [describe(run, facts) for run in self._used_runs]
+        summary = self._summary
+        for (name, class_id), count in self._gained.items():
+            known = self._writer.ontologies[name].classes[class_id]
+            summary.events[name] += count
+            summary.kinds[name, known.category or known.label] += count
+        summary.events, summary.kinds = +summary.events, +summary.kinds
+        summary.merged = 0 if summary.replaced else max(0, self._reports - self._gained.total())
 
     def _draft(self, reading: Reading, term: str, ontologies: list[str]) -> Draft:
         labelled = reading.labelled
@@ -130,7 +239,9 @@ class Loader:
             )
             if ontology is None or ontology.name in ontologies:
                 draft.add(mention, ontology, reading.quote(mention))
-        if draft.records and self._writer.has(term):  # two ontologies may share a class
+        if (
+            draft.records and not self._replace and self._writer.has(term)
+        ):  # two ontologies may share a class
             draft.records = self._unstored(draft)
         return draft
 
@@ -142,10 +253,8 @@ class Loader:
         summary.identifiers += draft.identifiers
         summary.rejected.update(rejection.reason for rejection in draft.rejections)
         for record in draft.records:
+            summary.linked += sum(bool(claim.value.label) for claim in record.claims)
             if makes_event(record):
-                summary.events[record.ontology.name] += 1
-                summary.kinds[
-                    record.ontology.name, record.event_class.category or record.event_class.label
-                ] += 1
+                self._reports += 1
             else:
                 summary.mentions_only[record.mention.modality] += 1

@@ -19,6 +19,7 @@ from kgpop.graph.terms import (
     Fact,
     calendar_date,
     describe,
+    iri,
     mint,
     number,
     period_facts,
@@ -43,6 +44,7 @@ class Claim:
     period: Period | None = None
     triples: str = ""
     code: str | None = None
+    is_linked: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,14 +96,21 @@ def now() -> str:
     return typed(datetime.now(UTC).isoformat(), "dateTime")
 
 
+def _reader(run: Mapping[str, Any]) -> tuple[str, list[str | None]]:
+    made_by = (run.get(key) for key in ("extractor", "model", "fingerprint", "kgpop"))
+    settings = json.dumps(run.get("settings", {}), sort_keys=True)
+    return settings, [None if fact is None else str(fact) for fact in made_by]
+
+
+def is_same_reader(settings: str | None, agent: object, run: Mapping[str, Any], base: str) -> bool:
+    ours, made_by = _reader(run)
+    return (settings, str(agent)) == (ours, mint(base, "model", *made_by))
+
+
 def run_triples(run: Mapping[str, Any] | None, started: str, base: str) -> tuple[str, str]:
     """The run's term and its triples. Labels that name no extractor are credited to `load`."""
     run = run or {}
-    settings = json.dumps(run.get("settings", {}), sort_keys=True)
-    made_by = [
-        None if run.get(key) is None else str(run[key])
-        for key in ("extractor", "model", "fingerprint", "kgpop")
-    ]
+    settings, made_by = _reader(run)
     extractor, model, fingerprint, version = made_by
     term, agent = mint(base, "run", started, settings, *made_by), mint(base, "model", *made_by)
     activity: list[Fact] = [
@@ -168,7 +177,14 @@ def _claim(node: str, value: Value, prop: Property, base: str, document: str) ->
     if prop.range not in (Range.DATE, Range.COUNT, Range.NUMBER):
         thing = entity(value, prop.range, base, document)
         return Claim(
-            node, value, prop, thing.label, thing.term, triples=thing.triples, code=thing.code
+            node,
+            value,
+            prop,
+            thing.label,
+            thing.term,
+            triples=thing.triples,
+            code=thing.code,
+            is_linked=not thing.term.startswith(f"<{base}"),
         )
     if resolved is None:
         return Claim(node, value, prop, label)
@@ -214,6 +230,7 @@ def mention_triples(record: Record, document: str, run: str) -> str:
         (KG.modality, text(mention.modality)),
         (KG.confidence, number(mention.confidence, "decimal")),
         (KG.quote, text(record.quote.text)),
+        (KG.item, iri(mention.item or "")),
         (KG.quoteStart, typed(record.quote.start, "integer")),
         *span_facts(mention.span),
         (PROV.wasDerivedFrom, document),
@@ -232,4 +249,11 @@ def _claim_triples(claim: Claim) -> str:
         (KG.modality, text(claim.value.modality)),
         (KG.role, text(claim.value.role)),
     ]
+    if claim.is_linked and claim.value.label:
+        facts += [
+            (KG.linkedAs, text(claim.value.label)),
+            (KG.kind, text(claim.value.kind)),
+            (KG.countryCode, text(claim.code)),
+            (KG.body, text(claim.value.affiliation)),
+        ]
     return describe(claim.node, facts) + claim.triples

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import filterfalse
 from pathlib import Path
@@ -13,11 +13,14 @@ import pyoxigraph as ox
 
 from kgpop.errors import KgpopError
 from kgpop.files import STORE_MARK, StrPath, read_text, replacing
-from kgpop.graph import snapshots
+from kgpop.graph import snapshots, upkeep
+from kgpop.graph.change import Change
+from kgpop.graph.ledger import FILE, Ledger
+from kgpop.graph.stored import Stored, read_stored
 from kgpop.graph.terms import DEFAULT_BASE, KG, RDFS, check_base, mint, node
 from kgpop.ontology import BUILT_IN, Ontology, from_turtle, load_ontology
 
-FORMAT = 1
+FORMAT = 2
 _PUBLISH_SECONDS = 20
 
 
@@ -42,6 +45,7 @@ class Store:
                     f"{FORMAT}. Upgrade kgpop."
                 )
             self.base: str = mark["base"]
+            self.format: int = mark["format"]
         except (ValueError, KeyError, TypeError) as error:
             raise KgpopError(f"{self.path / STORE_MARK} is damaged: {error}") from error
         self.unpublished = self.path / "unpublished"
@@ -53,9 +57,7 @@ class Store:
         if not (folder / STORE_MARK).exists():
             if folder.is_file() or any(not item.name.startswith(".") for item in folder.glob("*")):
                 raise KgpopError(f"{path} exists and is not a kgpop store. Choose another --store.")
-            mark = {"format": FORMAT, "base": check_base(base or DEFAULT_BASE)}
-            with replacing(folder / STORE_MARK) as stream:
-                stream.write(json.dumps(mark).encode())
+            _mark(folder, check_base(base or DEFAULT_BASE))
         store = cls(path)
         if base and base != store.base:
             raise KgpopError(f"{path} was made with the base {store.base}, which cannot change")
@@ -71,7 +73,7 @@ class Store:
 
     def text(self, document: str) -> str:
         """The whole text of the document with this IRI."""
-        with closing(sqlite3.connect(self.path / "texts.sqlite")) as texts:
+        with closing(sqlite3.connect(self.path / FILE)) as texts:
             row = texts.execute("SELECT text FROM texts WHERE document = ?", (document,)).fetchone()
         if row is None:
             raise KgpopError(f"{self.path} holds no document {document}")
@@ -91,13 +93,19 @@ class Store:
     def writing(self) -> Iterator["Writer"]:
         writer = Writer(self)
         try:
+            writer.catch_up()
             yield writer
         finally:
             writer.close()
 
 
+def _mark(folder: Path, base: str) -> None:
+    with replacing(folder / STORE_MARK) as stream:
+        stream.write(json.dumps({"format": FORMAT, "base": base}).encode())
+
+
 class Writer:
-    """The one process that may change a store. A kill loses only the `commit` under way."""
+    """The one process that may change a store. A kill loses only the change under way."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -107,7 +115,7 @@ class Writer:
                 "snapshots back in its place."
             )
         try:
-            self._graph = ox.Store(store.path / "graph")
+            self.graph = ox.Store(store.path / "graph")
         except OSError as error:
             if "lock" in str(error).lower():
                 raise StoreBusyError(
@@ -115,20 +123,27 @@ class Writer:
                     "another --store."
                 ) from error
             raise
-        self._texts = sqlite3.connect(store.path / "texts.sqlite", check_same_thread=False)
-        self._texts.execute(
-            "CREATE TABLE IF NOT EXISTS texts (document TEXT PRIMARY KEY, text BLOB NOT NULL)"
-        )
+        self.ledger = Ledger(store.path)
+        self.ontologies = {ontology.name: ontology for ontology in store.ontologies()}
         self._published = time.monotonic()
-        if not snapshots.exists(store.snapshots):
+
+    def catch_up(self) -> None:
+        """Finish what a killed writer left, and bring an older format up to date."""
+        self._apply_journal()
+        if Store(self.store.path).format < FORMAT:
+            upkeep.list_migration(self)
+            _mark(self.store.path, self.store.base)
+        upkeep.do_chores(self)
+        if not snapshots.exists(self.store.snapshots):
             self._publish()
 
     def register(self, ontologies: Sequence[Ontology]) -> None:
         """Put the ontologies' own triples in the graph, once."""
-        known = {ontology.name: ontology for ontology in self.store.ontologies()}
+        known = self.ontologies
         for ontology in ontologies:
             if ontology.name not in known:
-                self.commit(self._ontology_triples(ontology))
+                with self.changing() as change:
+                    change.added.append(self._ontology_triples(ontology))
                 with replacing(self.store.path / "ontologies" / f"{ontology.name}.ttl") as stream:
                     stream.write(ontology.turtle.encode())
             elif _meaning(known[ontology.name]) != _meaning(ontology):
@@ -136,35 +151,59 @@ class Writer:
                     f"{self.store.path} already has an ontology named {ontology.name}, with other "
                     "classes or properties. Rename the file, or choose another --store."
                 )
+            known.setdefault(ontology.name, ontology)
+
+    def stored(self, document: str) -> Stored:
+        text = self.ledger.text(document)
+        return read_stored(self.graph, document, text, self.store.base, self.ontologies)
 
     def has(self, term: str) -> bool:
-        return any(self._graph.quads_for_pattern(node(term), None, None, ox.DefaultGraph()))
+        return any(self.graph.quads_for_pattern(node(term), None, None, ox.DefaultGraph()))
 
     def is_done(self, document: str, ontology: str) -> bool:
-        return ox.Quad(node(document), node(KG.readFor), ox.Literal(ontology)) in self._graph
+        return ox.Quad(node(document), node(KG.readFor), ox.Literal(ontology)) in self.graph
 
-    def commit(self, triples: str, texts: Iterable[tuple[str, str]] = ()) -> None:
-        """All of `triples` or none. Texts go first, so no document is ever without its own."""
+    @contextmanager
+    def changing(self) -> Iterator[Change]:
+        """All of it or none. Oxigraph cannot remove and bulk-load in one transaction, so the change
+        is committed to the ledger first, and can be made again from there."""
+        change, ledger = Change(self.graph), self.ledger
         self.store.unpublished.touch()
-        with self._texts:
-            rows = ((node(term).value, zlib.compress(words.encode())) for term, words in texts)
-            self._texts.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", rows)
-        # As atomic as `load` in Oxigraph 0.5, and a third cheaper. Each term was checked when made.
-        self._graph.bulk_load(triples, ox.RdfFormat.N_TRIPLES, lenient=True)
-        if time.monotonic() - self._published > _PUBLISH_SECONDS:
+        with ledger.database:
+            yield change
+            for run in change.runs:
+                is_idle = not ledger.rows("SELECT 1 FROM readings WHERE run = ? LIMIT 1", run)
+                if is_idle and change.is_unused(node(run)):
+                    change.clear(run, release=True)
+            ledger.rows("INSERT INTO journal VALUES (?, ?)", *change.triples())
+        self._apply_journal()
+        if time.monotonic() - self._published > _PUBLISH_SECONDS and self._is_whole():
             self._publish()
 
     def close(self) -> None:
         try:
-            if self.store.unpublished.exists():
+            self._apply_journal()
+            if self.store.unpublished.exists() and self._is_whole():
                 self._publish()
                 self.store.unpublished.unlink()
         finally:
-            self._texts.close()
-            del self._graph  # releases Oxigraph's lock
+            self.ledger.database.close()
+            del self.graph  # releases Oxigraph's lock
+
+    def _apply_journal(self) -> None:
+        for removed, added in self.ledger.rows("SELECT * FROM journal"):
+            for quad in ox.parse(removed, ox.RdfFormat.N_TRIPLES, lenient=True):
+                self.graph.remove(quad)
+            # A third cheaper than `load`. Each term was checked when it was made.
+            self.graph.bulk_load(added, ox.RdfFormat.N_TRIPLES, lenient=True)
+            with self.ledger.database:
+                self.ledger.rows("DELETE FROM journal")
+
+    def _is_whole(self) -> bool:
+        return not self.ledger.rows("SELECT 1 FROM chores LIMIT 1")
 
     def _publish(self) -> None:
-        snapshots.publish(self._graph, self.store.snapshots)
+        snapshots.publish(self.graph, self.store.snapshots)
         self._published = time.monotonic()
 
     def _ontology_triples(self, ontology: Ontology) -> str:
@@ -179,7 +218,7 @@ class Writer:
 
         def relabels(quad: ox.Quad) -> bool:
             """A second label on a term that two ontologies share would double queries' rows."""
-            labels = self._graph.quads_for_pattern(quad.subject, quad.predicate, None)
+            labels = self.graph.quads_for_pattern(quad.subject, quad.predicate, None)
             return quad.predicate == node(RDFS.label) and any(labels)
 
         quads = filterfalse(relabels, ox.parse(ontology.turtle, ox.RdfFormat.TURTLE))

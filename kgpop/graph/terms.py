@@ -24,8 +24,8 @@ class Vocabulary:
         return term
 
 
-KG, DCT, PROV, RDF, RDFS, SCHEMA, WDT = map(
-    Vocabulary, ("kg", "dct", "prov", "rdf", "rdfs", "schema", "wdt")
+KG, DCT, OWL, PROV, RDF, RDFS, SCHEMA, WDT = map(
+    Vocabulary, ("kg", "dct", "owl", "prov", "rdf", "rdfs", "schema", "wdt")
 )
 _PRECISION_TYPES = {"day": "date", "month": "gYearMonth", "year": "gYear"}
 

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
@@ -56,21 +57,19 @@ class Endpoint(Source):
         self._oldest = time.time() - (0 if access.refresh else _FRESH_SECONDS)
         self._fullest_page = self._reused = 0
 
-    def select(self, query: str, bindings: Bindings) -> list[Row]:
+    def stream(self, query: str, bindings: Bindings) -> Iterator[Row]:
         body = prologue(query) + bind(query, bindings)
         columns = " ".join(map(str, cast(ox.QuerySolutions, ox.Store().query(body)).variables))
-        rows: list[Row] = []
-        previous = None
+        count, previous = 0, None
         while True:
-            page, capped = self._cached(
-                f"{body}ORDER BY {columns} LIMIT {_PAGE} OFFSET {len(rows)}"
-            )
+            page, capped = self._cached(f"{body}ORDER BY {columns} LIMIT {_PAGE} OFFSET {count}")
             if page and page == previous:
                 raise KgpopError(f"{self.name} gives the same rows for every page of a query")
-            rows += page
+            count += len(page)
+            yield from page
             # A server may cap its rows and not say so; only a page below its fullest is the last.
             if not page or (len(page) < self._fullest_page and not capped):
-                return rows
+                return
             self._fullest_page, previous = max(self._fullest_page, len(page)), page
 
     def close(self) -> None:

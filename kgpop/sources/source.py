@@ -76,8 +76,11 @@ class Source(ABC):
     """Those of its ontologies, for a kgpop store."""
 
     @abstractmethod
-    def select(self, query: str, bindings: Bindings) -> list[Row]:
+    def stream(self, query: str, bindings: Bindings) -> Iterator[Row]:
         """Every row of the named query, or a TooHeavyError."""
+
+    def select(self, query: str, bindings: Bindings) -> list[Row]:
+        return list(self.stream(query, bindings))
 
     def for_each(
         self, query: str, variable: str, values: Sequence[Bound], bindings: Bindings
@@ -101,19 +104,19 @@ class LocalSource(Source):
     prefixes: Mapping[str, str]
     event_classes: Sequence[str] = ()
 
-    def select(self, query: str, bindings: Bindings) -> list[Row]:
+    def stream(self, query: str, bindings: Bindings) -> Iterator[Row]:
         answer = self.graph.query(
             prologue(query) + bind(query, bindings), use_default_graph_as_union=True
         )
         solutions = cast(ox.QuerySolutions, answer)
         names = [variable.value for variable in solutions.variables]
-        return [
-            {name: _term(term) for name, term in zip(names, row, strict=True) if term is not None}
+        return (
+            {name: as_term(term) for name, term in zip(names, row, strict=True) if term is not None}
             for row in solutions
-        ]
+        )
 
 
-def _term(term: object) -> Term:
+def as_term(term: object) -> Term:
     if isinstance(term, ox.Literal):
         return Term(term.value, False, term.datatype.value, term.language or "")
     return Term(term.value, True) if isinstance(term, ox.NamedNode) else Term(str(term))

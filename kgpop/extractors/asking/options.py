@@ -57,6 +57,7 @@ class AskOptions:
     def check_for(self, extractor: str | None) -> None:
         """An option that would do nothing is a mistake, and --dry-run would be a costly one."""
         given = [f.name for f in fields(self) if getattr(self, f.name) != f.default]
+        given = [name for name in given if name != "contact"]  # linking has a use for it
         if extractor not in (defaults.LLM, defaults.ZERO_SHOT):
             idle, needs = given, "--extractor llm or --extractor zero-shot"
         elif self.endpoint is None:

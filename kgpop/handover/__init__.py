@@ -1,0 +1,1 @@
+"""A store's events, made ready for another graph."""
