@@ -2,7 +2,7 @@
 
     python benchmarks/merging.py NEWS... [--part dev|test] [--growth LABELLED.jsonl]
 
-NEWS holds the documents that labels/event-pairs.jsonl names by id. With --growth, that output of
+NEWS holds the documents that event-pairs.jsonl names by id. With --growth, that output of
 `extract` is loaded in five parts into one store, and each part is timed.
 """
 
@@ -16,7 +16,7 @@ from pathlib import Path
 import kgpop
 from kgpop.read import Reader
 
-PAIRS = Path(__file__).parent.parent / "labels" / "event-pairs.jsonl"
+PAIRS = Path(__file__).with_name("event-pairs.jsonl")
 MENTIONS = """SELECT ?event ?id ?start ?end ?ontology {
     ?event a kg:Event ; prov:wasDerivedFrom ?mention .
     ?mention kg:start ?start ; kg:end ?end ; kg:ontology ?ontology ;

@@ -25,12 +25,14 @@ class Told(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """What tells independent documents from copies."""
+    """A document, with what tells independent ones from copies."""
 
     document: str
     makers: list[str]
     """Its outlet, its site and its news agency."""
     sketch: list[int]
+    countries: list[str]
+    """Those that its title and opening name."""
 
 
 class Account(NamedTuple):

@@ -27,6 +27,7 @@ from servers import oxigraph_server
 
 import kgpop
 from kgpop import KgpopError
+from kgpop.linking.items import make_item
 from kgpop.namespaces import WD
 
 TABLE = """qid\tlabel\taliases\tkind\tdescription\tsitelinks
@@ -103,6 +104,12 @@ def test_candidates_are_ranked_by_their_context(index, marked, item):
     assert link(marked, link=index, date="2025-03-04") == item
 
 
+@pytest.mark.parametrize("written", ["116,250", "116.250", "116 250", "1.1625E+05", "+116250.0"])
+def test_a_population_is_read_as_spreadsheets_write_it(written):
+    items = (make_item("x", [("label", "x"), ("population", n)]) for n in (written, "116250"))
+    assert next(items) == next(items)
+
+
 def test_a_place_is_not_linked_to_a_person(index, store):
     kgpop.load(quake("a", "2025-03-04", place="Harbour Light"), store, link=index)
     assert values(store, f"?e {LOCATION} ?x") == [WD + "Q9"]
@@ -133,8 +140,14 @@ def test_a_surname_and_a_pronoun_go_to_the_full_name(store):
     assert len(values(store, "?x kg:code 'MDA' ; kg:role 'GOV'")) == 1
 
 
-def test_a_name_or_pronoun_that_could_be_two_people_stays(store):
-    text = "President Ilse Varnow met Judge Anna Varnow. She accused Cuba."
+@pytest.mark.parametrize(
+    "text",
+    [
+        "President Ilse Varnow met Judge Anna Varnow. She accused Cuba.",
+        'President Ilse Varnow said: "She accused Cuba."',
+    ],
+)
+def test_a_pronoun_that_could_be_someone_else_stays(store, text):
     kgpop.load(speech(text, ("accused", "She")), store)
     assert values(store, "?e kg:agent/rdfs:label ?x") == ["She"]
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from kgpop.accounts import Origin
+from kgpop.accounts import Account, Origin
 from kgpop.events import Document, Mention, Span, Value
 from kgpop.graph.accounts import accounts_of, asserted_term
 from kgpop.graph.events import event_triples
@@ -19,6 +19,7 @@ from kgpop.graph.mentions import (
 )
 from kgpop.graph.terms import DCT, KG, PROV, RDF, Fact, describe, mint, text, typed
 from kgpop.graph.validation import Validator, Violation
+from kgpop.merge.sources import origin_of
 from kgpop.ontology import Ontology
 
 _ORDER = "urn:kgpop:shape:Order"
@@ -51,6 +52,9 @@ class Draft:
     admitted: bool = True
     identifiers: int = 0
     record_triples: str = ""
+    accounts: list[Account] = field(default_factory=list)
+    lone_events: dict[str, str] = field(default_factory=dict)
+    """The triples of each mention's event, should nothing merge with it."""
 
     def add(self, mention: Mention, ontology: Ontology | None, quote: Span) -> None:
         """A class or property outside the ontology has no IRI, so it never reaches SHACL."""
@@ -77,15 +81,16 @@ class Draft:
         if not self.admitted:
             return ""
         self.records = list({record.node: record for record in self.records}.values())
-        origin, ontologies = (
-            Origin(self.term, [], []),
-            {r.ontology.name: r.ontology for r in self.records},
+        ontologies = {record.ontology.name: record.ontology for record in self.records}
+        origin = (
+            origin_of(self.document, self.term) if self.records else Origin(self.term, [], [], [])
         )
-        accounts = accounts_of(self.records, origin, self.document.date)
+        self.accounts = accounts_of(self.records, origin, self.document.date)
+        self.lone_events = {a.mention: event_triples([a], ontologies) for a in self.accounts}
         self.record_triples = document_triples(self.document, self.term, self.read_for) + "".join(
             mention_triples(record, self.term, self.run) for record in self.records
         )
-        return self.record_triples + "".join(event_triples([a], ontologies) for a in accounts)
+        return self.record_triples + "".join(self.lone_events.values())
 
     def rejection_triples(self) -> Iterator[tuple[str, str]]:
         for rejection in self.rejections:

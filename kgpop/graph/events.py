@@ -54,7 +54,6 @@ def fullest(accounts: Sequence[Account], ontologies: Mapping[str, Ontology]) -> 
 def event_triples(
     accounts: Sequence[Account],
     ontologies: Mapping[str, Ontology],
-    twins: Sequence[str] = (),
     known: Sequence[Known] = (),
 ) -> str:
     """`accounts` are in order, and the first lends its IRI."""
@@ -90,7 +89,6 @@ def event_triples(
         *((f"<{value.property}>", value.term) for value in told),
         *((KG.involves, text(value.code)) for value in told),
         *((KG.conflict, f"<{name}>") for name in conflicts),
-        *((KG.alsoCodedAs, twin) for twin in twins),
         *((OWL.sameAs, item) for item in {account.item for account in accounts}),
         *((KG.statement, statement) for statement in pairs),
     ]

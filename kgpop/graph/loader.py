@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from kgpop.accounts import Account
 from kgpop.errors import KgpopError
@@ -190,15 +191,24 @@ class Loader:
     def _merge(
         self, change: Change, drafts: Sequence[Draft], kept: dict[str, list[Record]]
     ) -> None:
-        records = defaultdict(list, {term: list(found) for term, found in kept.items()})
-        documents = {draft.term: draft.document for draft in drafts}
+        by_document = defaultdict(list)
         for draft in drafts:
-            records[draft.term] += draft.records
+            by_document[draft.term].append(draft)
         accounts: dict[str, list[Account]] = {term: [] for term in kept}
-        for term, document in documents.items():
-            distinct = list({record.node: record for record in records[term]}.values())
-            accounts[term] = accounts_of(distinct, origin_of(document, term), document.date)
-        merging = Merging(self._writer.ledger, change, self._writer.ontologies)
+        lone: dict[str, str] = {}
+        for term, (draft, *others) in by_document.items():
+            if others or kept.get(term):  # mentions of one sentence bear on each other
+                records = chain(
+                    kept.get(term, ()), draft.records, *(other.records for other in others)
+                )
+                distinct = list({record.node: record for record in records}.values())
+                accounts[term] = accounts_of(
+                    distinct, origin_of(draft.document, term), draft.document.date
+                )
+            else:
+                accounts[term] = draft.accounts
+                lone |= draft.lone_events
+        merging = Merging(self._writer.ledger, change, self._writer.ontologies, lone)
         merging.update(accounts)
         self._gained.update(merging.gained)
 

@@ -9,7 +9,7 @@ from kgpop.graph.change import Change
 from kgpop.graph.events import event_triples, fullest
 from kgpop.graph.ledger import Ledger
 from kgpop.graph.likenesses import Likenesses, Scores
-from kgpop.graph.terms import KG
+from kgpop.graph.terms import KG, describe
 from kgpop.merge import cluster, reports_of
 from kgpop.ontology import Ontology
 
@@ -17,7 +17,15 @@ from kgpop.ontology import Ontology
 class Merging:
     """For one change."""
 
-    def __init__(self, ledger: Ledger, change: Change, ontologies: Mapping[str, Ontology]) -> None:
+    def __init__(
+        self,
+        ledger: Ledger,
+        change: Change,
+        ontologies: Mapping[str, Ontology],
+        lone: Mapping[str, str] | None = None,
+    ) -> None:
+        """`lone` has the triples, made already, of mentions' events as long as they are alone."""
+        self._lone = lone or {}
         self._ledger, self._change, self._ontologies = ledger, change, ontologies
         self._likenesses = Likenesses(ledger)
         self._fresh: dict[str, Account] = {}
@@ -141,6 +149,9 @@ class Merging:
             known[event].append(Known._make(json.loads(packed)))
         for event, members in events.items():
             others = sorted({event_of[twin] for account in members for twin in account.twins})
-            self._change.added.append(
-                event_triples(members, self._ontologies, others, known[event])
+            is_plain = len(members) == 1 and not known[event]
+            self._change.added += (
+                (is_plain and self._lone.get(members[0].mention))
+                or event_triples(members, self._ontologies, known[event]),
+                describe(event, [(KG.alsoCodedAs, other) for other in others]),
             )

@@ -29,6 +29,7 @@ POPULARITY = {
     "degree": (0.0, 3.2),
 }
 _YEAR = re.compile(r"[+-]?\d{3,4}")
+_FIGURE = re.compile(r"\+?\d{1,15}(?:\.\d*)?(?:[eE]\+?\d\d?)?")
 _LIFE = re.compile(r"\((\d{3,4})\s*[-–]\s*(\d{3,4})\)")
 
 
@@ -94,8 +95,8 @@ def _years(dates: Iterable[str]) -> list[int]:
 def _popularity(measure: str, values: Iterable[str]) -> float:
     (low, high), total = POPULARITY[measure], 0.0
     for value in values:
-        figure = re.fullmatch(r"\+?(\d{1,15})(?:\.\d*)?", re.sub(r"[,\s]", "", value))
-        amount = int(figure[1]) if figure else 0
+        plain = re.sub(r"[\s'’]|[,.](?=\d{3}(?![\deE]))", "", value)  # these are whole numbers
+        amount = float(plain) if _FIGURE.fullmatch(plain) else 0.0
         total = total + amount if measure == "degree" else max(total, amount)
     return min(1.0, max(0.0, (math.log10(total) - low) / (high - low))) if total else 0.0
 

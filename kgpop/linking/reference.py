@@ -16,6 +16,7 @@ from kgpop.sentences.datelines import dateline_place
 
 _RUN = re.compile(rf"(?:\b(?:{TITLE} )+)?\b{PERSONAL}(?![\w-])")
 _ONE_WORD = re.compile(r"[A-ZÀ-ÞĀ-Ž][\w'’-]*[a-zß-ÿā-ž]")
+_QUOTE = re.compile('["“”]')
 _PRONOUNS = {"he": "male", "him": "male", "she": "female", "her": "female"}
 _GENDERS = {
     "male": re.compile(r"\b(?:Mr|King|Prince|Pope|Sir|Lord|Sheikh|\w+(?<!wo)man)\b"),
@@ -128,6 +129,9 @@ class References:
         sentences = self._context.sentences
         at = bisect_right(sentences, pronoun.start, key=lambda sentence: sentence.start) - 1
         start = sentences[max(0, at - 1)].start if sentences else 0
+        opening = self._context.document.text.rfind("\n\n", 0, pronoun.start) + 1
+        if len(_QUOTE.findall(self._context.text, max(opening, start - 2_000), pronoun.start)) % 2:
+            return None  # a speaker means someone else
         first, last = (
             bisect_left(self._people, edge, key=lambda p: p[0].start)
             for edge in (start, pronoun.start)

@@ -40,14 +40,15 @@ def likeness(a: Profile, b: Profile) -> float:
         return -1.0
     words, later = _share(a.words, b.words), _later(a, b)
     unshared = min(4, len(a.proper - b.proper), len(b.proper - a.proper))
+    names, looks_back = min(3, len(a.proper & b.proper)), later.refers or later.is_background
     is_placed = bool(a.places & b.proper or b.places & a.proper)
     is_dated = bool(a.stated and a.stated == b.stated and a.stated[0] == a.stated[1])
-    # Set by hand after a logistic fit to the development half of labels/event-pairs.jsonl.
+    # Set by hand after a logistic fit to the development half of benchmarks/event-pairs.jsonl.
     if a.is_dyadic:
         actors = _match_actors(a, b)
         is_named = bool(a.proper & b.proper & _actor_words(a) & _actor_words(b))
         return (
-            -3.9
+            -4.0
             + 1.0 * (a.day == b.day and (is_placed or (actors == 4 and a.family != "ASSAULT")))
             + 1.2 * words
             - 0.6 * unshared
@@ -57,18 +58,18 @@ def likeness(a: Profile, b: Profile) -> float:
             + 1.3 * bool(a.kinds & b.lineage or b.kinds & a.lineage)
             + 1.0 * is_dated
             + 0.5 * is_placed
-            + 1.0 * (later.refers or later.is_background)
+            + 1.0 * looks_back
             + 2.0 * (words >= 0.99)
         )
     return (
-        -2.4
+        -2.7
         + 0.8 * (a.day == b.day and is_placed)
         + 1.2 * words
         - 0.25 * unshared
-        + 0.4 * min(3, len(a.proper & b.proper))
+        + 0.7 * names
         + 1.0 * is_placed
         + 1.0 * is_dated
-        + 0.7 * later.refers
+        + 1.2 * looks_back
         + 2.1 * (a.family not in RECURRING | _CONTESTS and bool(a.nations & b.nations))
         + 1.4 * (not {*a.numbers}.isdisjoint(b.numbers))
         + 1.5 * _share(a.parties, b.parties)

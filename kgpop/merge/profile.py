@@ -35,7 +35,8 @@ _COMMON = frozenset(
     from governorate had has have he her his in including into is island it its kill killed killing
     kills least more near north northern not oblast of off on or other others over people prefecture
     province region s said says she south southern state than that the their they this to town up
-    village was were west western when where which while who will with""".split()  # noqa: SIM905
+    village was were west western when where which while who will with monday tuesday wednesday
+    thursday friday saturday sunday""".split()  # noqa: SIM905
 )
 # "The blast", "Monday's deadly blast", "after a blast": words for something that is known already.
 _DEFINITE = re.compile(
@@ -73,7 +74,7 @@ class Profile(NamedTuple):
     places: Words
     countries: Words
     nations: Words
-    """All that its sentence names."""
+    """All that its sentence names, or else its document's opening."""
     agents: tuple[Actor, ...]
     patients: tuple[Actor, ...]
     parties: Words
@@ -191,7 +192,7 @@ def profile_of(account: Account, ontology: Ontology) -> Profile:
         account.item or _identity(account, family, name),
         frozenset(word for told in places for word in _town(told.label)),
         countries,
-        countries | named_countries,
+        (countries | named_countries) or frozenset(account.origin.countries),
         actors["agent"],
         actors["patient"],
         frozenset(
@@ -241,6 +242,10 @@ def _read(text: str) -> tuple[Words, Words, Words]:
         frozenset(stem for stem, word in stems if not word[0].islower()) - _COMMON,
         frozenset(name.entry.country for name in names) - {INTERNATIONAL},
     )
+
+
+def countries_in(text: str) -> list[str]:
+    return sorted(_read(text)[2])
 
 
 def _town(label: str) -> Words:

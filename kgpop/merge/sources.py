@@ -11,12 +11,14 @@ from urllib.parse import urlsplit
 from kgpop.accounts import Account, Origin
 from kgpop.events import Document
 from kgpop.merge.groups import Groups
+from kgpop.merge.profile import countries_in
 
 _WORD = re.compile(r"\w+")
 _AGENCY = re.compile(
     r"\((Reuters|AP|AFP|dpa|EFE|ANSA|PTI|UPI|Xinhua|TASS|Yonhap|Kyodo|AAP)\)", re.I
 )
 _SHINGLE, _SKETCH, _SKETCHED_CHARACTERS = 4, 12, 3_000
+_LEAD = 500
 _TELLING_WORDS = 12
 
 
@@ -25,10 +27,11 @@ def origin_of(document: Document, term: str) -> Origin:
     makers = [document.outlet, *_AGENCY.findall(opening[:300])]
     with suppress(ValueError):
         makers.append((urlsplit(document.url or "").hostname or "").removeprefix("www."))
+    countries = countries_in(" ".join(filter(None, (document.title, opening[:_LEAD]))))
     words = _WORD.findall(opening.lower())
     shingles = (" ".join(words[n : n + _SHINGLE]) for n in range(max(1, len(words) - _SHINGLE + 1)))
     sketch = heapq.nsmallest(_SKETCH, {zlib.crc32(shingle.encode()) for shingle in shingles})
-    return Origin(term, sorted({maker.casefold() for maker in makers if maker}), sketch)
+    return Origin(term, sorted({maker.casefold() for maker in makers if maker}), sketch, countries)
 
 
 def count_sources(accounts: Iterable[Account]) -> int:
