@@ -117,6 +117,38 @@ def test_no_person_is_accused_without_acceptance(tmp_path, store):
         batch(store, accept="Q1")
 
 
+@pytest.mark.parametrize(
+    ("text", "kind", "told", "is_exported"),
+    [
+        ("Peru won the 2020 Cup.", "Q13406554", ("wdt:P1346", "Peru"), True),
+        ("Peru won stage 5 of the 2020 Cup.", "Q13406554", ("wdt:P1346", "Peru"), False),
+        ("The 2020 Cup killed 11 in Cuba.", "Q8092", (DEATHS, "11"), False),
+        ("The 2020 Cup killed 11 in Cuba.", "Q7944", (DEATHS, "11"), True),
+    ],
+)
+def test_what_may_be_true_only_of_a_part_is_held_back(
+    tmp_path, store, text, kind, told, is_exported
+):
+    graph = write_graph(tmp_path / "graph.ttl", 'wd:Q1 rdfs:label "2020 Cup"@en .')
+    record = labelled(text, event(f"wd:{kind}", "2020 Cup", told), url="https://a.example/")
+    kgpop.load(record, store, against=graph)
+    lines, reasons = batch(store)
+    assert (bool(lines), any("only of a part" in said for said in reasons)) == (
+        is_exported,
+        not is_exported,
+    )
+
+
+def test_a_quotation_that_names_a_suspect_is_left_out(store):
+    kgpop.load(
+        quake("a", "2025-03-04", opening="Police arrested Orin Teckle after an"),
+        store,
+        against=KNOWN,
+    )
+    lines, _ = batch(store)
+    assert (len(lines), "Teckle" in str(lines)) == (3, False)
+
+
 @given(st.text(st.sampled_from('a "|/*\t\n\r\x85\u2028\\'), min_size=1))
 def test_no_text_breaks_out_of_its_field(text):
     assert re.fullmatch(r'"(?:(?!/\*|\*/)[a \'/*\\])*"', syntax.quoted(text))
@@ -180,7 +212,9 @@ def test_a_push_can_be_repeated(tmp_path, store, path, graph):
 
 
 def test_a_later_push_takes_back_what_was_merged_or_forgotten(tmp_path, store):
-    kgpop.load([quake("b", "2025-03-05", "12"), quake("old", "2020-03-05")], store)
+    kgpop.load(
+        [quake("b", "2025-03-05", "12"), quake("old", "2020-03-05", place="Kambi Ya Moto")], store
+    )
     theirs = write_graph(tmp_path / "theirs.ttl", "wd:Q114 ex:motto 'Harambee' .")
     with oxigraph_server(tmp_path / "server", theirs) as query:
         url = query.removesuffix("/query")

@@ -110,6 +110,26 @@ def test_what_is_one_occurrence(store, first, second, is_one):
     assert groups(store) == (["a b"] if is_one else ["a", "b"])
 
 
+@pytest.mark.parametrize(
+    "second", ["Separately, a fire in Manila killed 2.", "A fire in Manila killed 2."]
+)
+def test_two_fires_in_one_article_stay_two(store, second):
+    text = f"A blaze in Manila killed 9. {second}"
+    fires = (event("wd:Q168983", word, (DEATHS, n)) for word, n in (("blaze", "9"), ("fire", "2")))
+    record = labelled(text, *fires, date="2025-03-04")
+    for told, start in zip(
+        record["events"], (text.index("Manila"), text.rindex("Manila")), strict=True
+    ):
+        told["properties"].append({"property": LOCATION, "start": start, "end": start + 6})
+    kgpop.load(record, store)
+    assert values(store, f"?e {DEATHS} ?x") == [2, 9]
+
+
+def test_a_number_takes_in_a_scale_that_its_span_left_out(store):
+    kgpop.load(labelled("The war killed 27 million.", event(WAR, "war", (DEATHS, "27"))), store)
+    assert values(store, f"?e {DEATHS} ?x") == [27_000_000]
+
+
 def test_a_vague_report_does_not_chain_two_events(store):
     towns = [strike(town, "2025-03-04", town, "Monday") for town in ("Idlib", "Homs")]
     vague = strike("vague", "2025-03-04", None, "Monday", "Idlib and Homs mourn: the")
@@ -260,6 +280,9 @@ def test_replace_takes_a_correction_or_another_reading(tmp_path, store):
     kgpop.load([quake("a", "2025-03-04", "12"), other], store)
     assert kgpop.load([corrected, unrelated], store, replace=True).replaced == 1
     assert values(store, "?claim kg:property wdt:P1120 ; kg:value ?x") == [21]
+    namesake = labelled("Quite another story.", id="a", url="https://elsewhere.example/")
+    assert kgpop.load(namesake, store, replace=True).replaced == 0
+    kgpop.forget("https://elsewhere.example/", store)
     reread = corrected | {"events": [corrected["events"][0] | {"properties": []}]}
     assert kgpop.load(reread, store).differing == ["a"]
     kgpop.load(reread, store, replace=True)

@@ -150,8 +150,8 @@ def show_summary(summary: Summary, store: str) -> None:
 
 def compared(counts: Counter[str]) -> str:
     return (
-        f"The graph has {counts['known']:,} of {counted(counts.total(), 'event')} compared, "
-        f"may have {counts['unsure']:,} and lacks {counts['new']:,}. See kgpop query novelty."
+        f"Compared {counted(counts.total(), 'event')} with the graph: {counts['known']:,} known, "
+        f"{counts['unsure']:,} unsure, {counts['new']:,} new. See kgpop query novelty."
     )
 
 

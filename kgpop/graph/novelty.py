@@ -44,7 +44,8 @@ def comparison_triples(event: str, told: Sequence[Told], known: Sequence[Known])
 def _status(ours: Told, theirs: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
     if agreeing := [value for value, label in theirs if _agrees(ours, value, label)]:
         return CONFIRMED, agreeing
-    has_one = ours.period or ours.number is not None or ours.property in (*ONE_ANSWER, WDT + "P17")
+    has_one = ours.period or ours.number is not None or ours.property in ONE_ANSWER
+    has_one = has_one or (ours.property == WDT + "P17" and len(theirs) == 1)
     return (CONFLICTING, [value for value, _ in theirs]) if theirs and has_one else (NEW, [])
 
 

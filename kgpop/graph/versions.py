@@ -25,8 +25,10 @@ def earlier_versions(writer: Writer, document: Document) -> list[str]:
     """The one with its id, if that settles it; else those with its id or URL and like words."""
     by_id = documents_with(writer, DCT.identifier, document.id)
     by_url = documents_with(writer, SCHEMA.url, document.url)
-    if len(by_id) == 1 and (by_id[0] in by_url or not _COUNTED.fullmatch(document.id)):
-        return by_id
+    if len(by_id) == 1:
+        is_elsewhere = document.url and Facts(writer.graph, node(by_id[0])).term(SCHEMA.url)
+        if by_id[0] in by_url or not (is_elsewhere or _COUNTED.fullmatch(document.id)):
+            return by_id
     words = set(_WORD.findall(document.text.lower()))
 
     def is_alike(term: str) -> bool:

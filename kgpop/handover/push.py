@@ -24,8 +24,10 @@ UPDATE, GRAPH_STORE = "update", "graph-store"
 _GRAPH_STORE_PATH = re.compile(
     r"(?:/store|/data|rdf-graphs?(?:/service|-store)?|graph-crud(?:-auth)?)/?$"
 )
-# Nodes that only this store describes. Of an actor or a country, the target may know more.
+# Nodes that only this store describes. Of a country or an item, the target may know more.
 _OWN_KINDS = ("event", "mention", "document", "rejection")
+# Another store may have pushed the same, so one of these goes only when nothing there uses it.
+_SHARED_KINDS = ("actor", "place", "entity", "organisation")
 # Some servers expand \u before they parse, which would let text out of its string.
 _BACKSLASH_U = re.compile(r"\\\\([uU])|\\.")
 _REMOVED_AT_ONCE = 200
@@ -62,16 +64,19 @@ class Push:
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._service = Service(address, user_agent(address, None, False))
         self._target = str(number_for(f"{address.url} {self._graph}"))
+        self._shared: tuple[str, ...] = ()
         self.done = Pushed(removed=self._protocol == UPDATE)
 
     def run(self, store: Store, size: int, progress: Progress) -> Pushed:
         if size < 1:
             raise KgpopError("--batch-size must be at least 1")
         own = tuple(f"<{store.base}{kind}/" for kind in _OWN_KINDS)
+        self._shared = tuple(f"<{store.base}{kind}/" for kind in _SHARED_KINDS)
         with store.reading() as graph, closing(Memory(store.path)) as memory:
             kept, total = memory.database, len(graph)
             for batch in _batches(graph, size):
                 digests = {s: number_for(lines) for s, lines in batch.items() if s.startswith(own)}
+                digests |= {s: 0 for s in batch if s.startswith(self._shared)}
                 known = "SELECT digest FROM pushed WHERE target = ? AND subject = ?"
                 earlier = {s: kept.execute(known, (self._target, s)).fetchone() for s in digests}
                 changed = [s for s, row in earlier.items() if row and row[0] != digests[s]]
@@ -87,6 +92,7 @@ class Push:
                 for (s,) in subjects
                 if not any(graph.quads_for_pattern(ox.NamedNode(s[1:-1]), None, None))
             ]
+            gone.sort(key=lambda subject: subject.startswith(self._shared))
             for start in range(0, len(gone), _REMOVED_AT_ONCE):
                 self._send(some := gone[start : start + _REMOVED_AT_ONCE], "")
                 with kept:
@@ -103,7 +109,7 @@ class Push:
         self.done.outdated += len(outdated)
         if self._protocol == UPDATE:
             safe = _BACKSLASH_U.sub(lambda m: f"\\\\\\u{ord(m[1]):04x}" if m[1] else m[0], triples)
-            steps = [*(f"DELETE WHERE {self._within(f'{s} ?p ?o')}" for s in outdated)]
+            steps = list(map(self._removal, outdated))
             steps += [f"INSERT DATA {self._within(safe)}"] * bool(triples)
             body, kind, query = ";\n".join(steps), "application/sparql-update", {}
         elif triples:
@@ -120,6 +126,13 @@ class Push:
         self._service.send(query, body.encode(), self._headers | {"Content-Type": kind})
         self.done.triples += triples.count("\n")
         self.done.requests += 1
+
+    def _removal(self, subject: str) -> str:
+        said = f"{subject} ?p ?o"
+        unused = f" FILTER NOT EXISTS {{ ?user ?link {subject} }}" * subject.startswith(
+            self._shared
+        )
+        return f"DELETE {self._within(said)} WHERE {self._within(said + unused)}"
 
     def _within(self, pattern: str) -> str:
         return f"{{ GRAPH {self._graph} {{ {pattern} }} }}" if self._graph else f"{{ {pattern} }}"

@@ -12,6 +12,7 @@ from kgpop.graph.novelty import CONFIRMED, CONFLICTING
 from kgpop.graph.stored import Facts
 from kgpop.graph.terms import KG, OWL, PROV, RDFS, WDT
 from kgpop.handover import syntax
+from kgpop.handover.caution import Caution
 from kgpop.handover.evidence import (
     Stated,
     claims_of,
@@ -19,12 +20,9 @@ from kgpop.handover.evidence import (
     truthy,
     wikidata_events,
 )
-from kgpop.linking.items import ORGANISATION, PLACE
 from kgpop.namespaces import WDT as DIRECT
 from kgpop.periods import Period
 
-# Perpetrator, victim, defendant, and target.
-_ACCUSING = ("P8031", "P8032", "P1591", "P533")
 _DATES, _PLACES = ("P585", "P580"), ("P276", "P17")
 _MOST_REFERENCES = 3
 _WITH_ARTICLE = re.compile(
@@ -74,6 +72,7 @@ class _Proposal:
     def __init__(self, event: Facts, rules: Rules, earlier: Container[str], batch: Batch) -> None:
         self._event, self._rules, self._earlier, self._batch = event, rules, earlier, batch
         self._is_accepted = event.subject.value in rules.accepted
+        self._caution = Caution(event)
         self._comparisons = {
             (c.text(KG.property), c.term(KG.value)): c for c in event.each(KG.comparison)
         }
@@ -121,8 +120,16 @@ class _Proposal:
             return self._hold(
                 f"a new item needs a {'linked place' if dated else 'stated date'}, with a source"
             )
+        codes = {first[p].claim.of(KG.value).text(KG.code) for p in _PLACES if p in first} - {None}
+        if len(codes) > 1:
+            del self._batch.held[held:]
+            return self._hold("its place is not in its country")
         label, description = self._names(dated.value, placed)
-        named = (s.claim.text(KG.text) or "" for s in self._accusing())
+        named = (
+            s.claim.text(KG.text) or ""
+            for s in claims_of(event)
+            if not self._is_accepted and self._caution.may_accuse(s.claim)
+        )
         if any(
             word in label.split() for words in named for word in words.split() if word.istitle()
         ):
@@ -157,19 +164,30 @@ class _Proposal:
         for stated in claims_of(self._event):
             if (DIRECT + stated.property, truthy(stated)) in self._comparisons:
                 alike[stated.property, stated.value].append(stated)
-        for (name, _), claims in sorted(alike.items(), key=lambda pair: str(pair[0])):
+        dates = [(name, value.days) for name, value in alike if isinstance(value, Period)]
+        for (name, given), claims in sorted(alike.items(), key=lambda pair: str(pair[0])):
+            if isinstance(given, Period) and any(
+                name == other and days != given.days and given.days[0] <= days[0] <= given.days[1]
+                for other, days in dates
+            ):
+                continue  # the year in its name adds nothing to its day
             comparison = self._comparisons[DIRECT + name, truthy(claims[0])]
             status, value = comparison.text(KG.status), _value(claims[0])
             sourced = [
                 c for c in claims if c.source.url and len(c.source.url) < syntax.LONGEST_TEXT / 3
             ]
             bar = 0 if self._is_accepted else self._rules.min_confidence
-            sure = {c.source.url: c for c in sourced if c.source.confidence >= bar}
+            whole = [
+                c for c in sourced if self._is_accepted or not self._caution.may_be_of_a_part(c)
+            ]
+            sure = {c.source.url: c for c in whole if c.source.confidence >= bar}
             reason = self._objection(claims[0], comparison) or (
                 "its value is not linked to an item"
                 if value is None
                 else "its document has no URL"
                 if not sourced
+                else "it may be true only of a part of the event: needs --accept"
+                if not whole
                 else "below --min-confidence"
                 if not sure
                 else None
@@ -194,7 +212,7 @@ class _Proposal:
             c.value for c in self._event.all(KG.conflict)
         ):
             return "the reports disagree: needs --accept"
-        if not self._is_accepted and _may_name_a_person(stated):
+        if not self._is_accepted and self._caution.may_accuse(stated.claim):
             return "it may name a person as perpetrator, victim or defendant: needs --accept"
         # QuickStatements would take these for other statements, and add them beside the graph's.
         if (
@@ -209,19 +227,10 @@ class _Proposal:
             else None
         )
 
-    def _accusing(self) -> list[Stated]:
-        return [] if self._is_accepted else list(filter(_may_name_a_person, claims_of(self._event)))
-
     def _reference(self, stated: Stated) -> list[str]:
-        """A quotation would name the person just as well, even one who is only suspected."""
-        claims = () if self._is_accepted else stated.mention.each(KG.claim)
-        accuses = any(
-            (c.text(KG.property) or "").removeprefix(DIRECT) in _ACCUSING
-            and not _is_no_person(c)
-            and any(word[0].isupper() for word in (c.text(KG.text) or "").split()[-1:])
-            for c in claims
+        return syntax.reference(
+            stated.source, self._is_accepted or not self._caution.may_expose(stated)
         )
-        return syntax.reference(stated.source, not accuses)
 
     def _hold(self, reason: str, name: str = "") -> list[list[str]]:
         label = self._event.text(RDFS.label) or ""
@@ -236,16 +245,3 @@ def _value(stated: Stated) -> str | None:
         is_number = stated.value.datatype.value.endswith(("integer", "decimal"))
         return syntax.quantity(stated.value.value) if is_number else None
     return item_id(stated.value)
-
-
-def _may_name_a_person(stated: Stated) -> bool:
-    return stated.property in _ACCUSING and not _is_no_person(stated.claim)
-
-
-def _is_no_person(claim: Facts) -> bool:
-    thing = claim.of(KG.value)
-    return (
-        claim.text(KG.kind) in (ORGANISATION, PLACE)
-        or thing.is_a(KG.Organisation)
-        or thing.is_a(KG.Country)
-    )

@@ -76,7 +76,14 @@ class Linker:
                     ((n, p) for n, p in self._names(asked) if found[n]), ("", False)
                 )
                 if name and (
-                    item := ranker.best(name, value, asked.range, is_personal, found[name])
+                    item := ranker.best(
+                        name,
+                        value,
+                        asked.range,
+                        is_personal,
+                        found[name],
+                        _countries(context, asked),
+                    )
                 ):
                     country = (item.country if item.kind == PLACE else None) or value.country
                     value = replace(
@@ -138,6 +145,11 @@ def _sought(mentions: Sequence[Mention], ontologies: Sequence[Ontology]) -> Iter
             known = ontology.properties.get(value.property) if ontology else None
             if known and known.range in (*_PLACES, *_THINGS):
                 yield Sought(value, known.range, mention.values)
+
+
+def _countries(context: Context, asked: Sought) -> set[str]:
+    spans = (value.span for value in asked.others if value.property in ("wdt:P17", "country"))
+    return {name.entry.country for span in spans for name in context.names_in(span)}
 
 
 def _referred(context: Context, sought: Sequence[Sought]) -> list[Sought]:

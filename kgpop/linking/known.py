@@ -21,6 +21,9 @@ _LATE, _LATE_RESULT, _EARLY = 3, 7, 1
 """Days by which news may follow an event, or an election, and by which it may lead it."""
 _EDITION = re.compile(r"(?i)(?:\d+(?:st|nd|rd|th)?|first|second|third|fourth|fifth|sixth|[IVX]+) $")
 _OPENERS = re.compile(r"^(?:The|An?|In|At|On|During|After|Before|Since|For|When|As)$")
+_OF_A_BODY = re.compile(
+    r"(?i)\b(?:(?<!russian )federation|association|club|university|trade union)\b"
+)
 _CONTESTS = (
     re.compile("presiden"),
     re.compile("legislative|parliament|congress|senate|assembly|federal"),
@@ -125,6 +128,8 @@ class Comparison:
         ]
         sure = there or national
         is_vague = last - first > 31 and not self._is(ELECTION)
+        if self._is(ELECTION) and all(_OF_A_BODY.search(a.quote) for a in self._accounts):
+            return [], []
         return ([], timely) if is_vague or not sure else (sure, [])
 
     def _is(self, class_iri: str) -> bool:

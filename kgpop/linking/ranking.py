@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from kgpop.events import Span, Value
@@ -14,7 +14,10 @@ from kgpop.periods import Period
 from kgpop.resolve.context import Context
 
 _CAPITALISED = re.compile(r"[A-ZÀ-Þ][\w-]{2,}")
-_QUALIFIER = re.compile(r", ([A-ZÀ-Þ][\w.-]*(?: [A-ZÀ-Þ][\w.-]*){0,2})")
+_QUALIFIER = re.compile(
+    r"(?:,|,? in(?: the)?(?: [a-z-]+ern| central)?) ([A-ZÀ-Þ][\w.-]*(?: [A-ZÀ-Þ][\w.-]*){0,2})"
+)
+_NEAR = 60
 _SURE = 0.6
 """The share of the likelihood that the best must have, beside its rivals and "none of them"."""
 
@@ -32,11 +35,20 @@ class Ranker:
         return set(_CAPITALISED.findall(self._context.text))
 
     def best(
-        self, name: str, value: Value, kind: Range, is_personal: bool, found: Sequence[Candidate]
+        self,
+        name: str,
+        value: Value,
+        kind: Range,
+        is_personal: bool,
+        found: Sequence[Candidate],
+        within: Collection[str],
     ) -> Item | None:
+        """`within` are the countries in which the event is said to be."""
         scores: dict[Item, float] = {}
         qualifier, country = self._qualifier(name, value)
         for written, item in found:
+            if kind is Range.PLACE and within and item.country not in (None, *within):
+                continue
             if _fits(item, kind, is_personal) and (not country or item.country in (None, country)):
                 score = _by_name(name, written, item) + self._by_context(
                     item, name, value, qualifier
@@ -69,12 +81,21 @@ class Ranker:
         if item.country:
             # The name alone may be why the gazetteer counted its country.
             own = sum(n.entry.country == item.country for n in self._context.names_in(value.span))
-            if value.country not in (None, INTERNATIONAL, item.country):
-                score -= 2.5
+            towns = (
+                n.entry for n in self._context.names_in(value.span) if n.end - n.start == len(name)
+            )
+            is_elsewhere = item.kind == PLACE and any(
+                e.kind is Kind.PLACE and e.country != item.country and named[e.country] > 1
+                for e in towns
+            )
+            if is_elsewhere or value.country not in (None, INTERNATIONAL, item.country):
+                score -= 3
             elif named[item.country] > own or value.country == item.country:
                 score += 1
             elif named.total() > own:
-                score -= 2 * (1 - item.popularity)
+                near = Span("", max(0, value.span.start - _NEAR), value.span.end + _NEAR)
+                is_by_state = any(n.entry.is_state for n in self._context.names_in(near))
+                score -= (16 if is_by_state else 2) * (1 - item.popularity)
         described = set(_CAPITALISED.findall(item.description)) - set(name.split())
         country = countries_by_code().get(item.country or "")
         described -= (

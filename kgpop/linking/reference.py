@@ -53,6 +53,7 @@ class References:
             full = self._antecedent(value.span, _PRONOUNS[words.lower()], others)
         elif name := personal_name(words) or (words if _RUN.fullmatch(words) else None):
             full = None if self._is_known(value.span, name) else self._full_name(name)
+            full = full if full and self._has_title(full, words.removesuffix(name)) else None
         else:
             return value
         if full is None:
@@ -70,6 +71,15 @@ class References:
             country=source.country,
             role=source.role,
             affiliation=source.affiliation,
+        )
+
+    def _has_title(self, full: str, before: str) -> bool:
+        """ "Mrs Obama" and "former president Clinton" may be the spouse of the one named."""
+        title = "".join(before.lower().split()[-1:]).rstrip(".")
+        if title in ("", "mr", "ms", "dr"):
+            return True
+        return any(
+            name == full and title in span.text.lower().split() for span, name, _ in self._people
         )
 
     def _is_known(self, span: Span, name: str) -> bool:

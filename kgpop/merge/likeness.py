@@ -12,6 +12,7 @@ WINDOW = 7
 RECURRING = {ATTACK, *(WD + q for q in ("Q645883", "Q273120", "Q124757", "Q13406554", "Q318296"))}
 # Many are held side by side, and only those who take part tell them apart.
 _CONTESTS = {WD + q for q in ("Q4504495", "Q13406554", "Q1072326", "Q8016240")}
+_EVERYDAY = {WD + "Q9687", WD + "Q168983"}  # road accidents and fires
 _DEATHS, _MAGNITUDE = WDT + "P1120", KG + "magnitude"
 _NEARLY = 0.8
 _LONG = 8
@@ -30,6 +31,7 @@ def are_apart(a: Profile, b: Profile) -> bool:
         _days_differ(a, b)
         or _places_differ(a, b)
         or _figures_differ(a, b)
+        or ((a.is_another or b.is_another) and a.published == b.published and _toll_ratio(a, b) > 1)
         or (_match_actors(a, b) < 0 if a.is_dyadic else _names_differ(a, b))
     )
 
@@ -61,6 +63,7 @@ def likeness(a: Profile, b: Profile) -> float:
             + 1.0 * looks_back
             + 2.0 * (words >= 0.99)
         )
+    is_rare = a.family not in RECURRING | _CONTESTS and _EVERYDAY.isdisjoint(a.kinds | b.kinds)
     return (
         -2.7
         + 0.8 * (a.day == b.day and is_placed)
@@ -70,7 +73,9 @@ def likeness(a: Profile, b: Profile) -> float:
         + 1.0 * is_placed
         + 1.0 * is_dated
         + 1.2 * looks_back
-        + 2.1 * (a.family not in RECURRING | _CONTESTS and bool(a.nations & b.nations))
+        + 2.1 * (is_rare and bool(a.nations & b.nations))
+        - 1.5 * (a.family not in WIDE and not looks_back and words < 0.6 and _toll_ratio(a, b) >= 2)
+        - 2.0 * (a.is_another != b.is_another and a.published == b.published)
         + 1.4 * (not {*a.numbers}.isdisjoint(b.numbers))
         + 1.5 * _share(a.parties, b.parties)
         + 0.8 * _share(a.name, b.name)
@@ -82,6 +87,10 @@ def likeness(a: Profile, b: Profile) -> float:
 
 def follows_on(earlier: Profile, later: Profile, same_sentence: bool) -> bool:
     """Within a document, where "the quake" needs to repeat nothing."""
+    if later.is_another or (
+        not later.refers and _toll_ratio(earlier, later) > 1 and later.family not in WIDE
+    ):
+        return False
     if later.is_dyadic:
         matched = _match_actors(earlier, later)
         return matched >= 3 and (bool(earlier.kinds & later.lineage) or later.refers)
@@ -91,6 +100,11 @@ def follows_on(earlier: Profile, later: Profile, same_sentence: bool) -> bool:
     is_vague = not (later.places or later.name or later.stated)
     is_the_one = later.refers or later.family not in RECURRING
     return is_placed or (is_the_one and (is_vague or later.refers))
+
+
+def _toll_ratio(a: Profile, b: Profile) -> float:
+    tolls = [value for profile in (a, b) for name, value in profile.numbers if name == _DEATHS]
+    return max(tolls) / max(1, min(tolls)) if len(tolls) == 2 else 1
 
 
 def _actor_words(profile: Profile) -> Words:

@@ -46,6 +46,10 @@ _BACKGROUND = re.compile(
     r"(?i)\b(?:after|following|amid|since|despite|during|over|for|in response to|in the wake of|"
     r"who|which)\b(?: [\w.'’-]+){0,6} $"
 )
+_ANOTHER = re.compile(
+    r"(?i)\b(?:separately|elsewhere)\b|"
+    r"\b(?:separate|another|second|different|unrelated) (?:\w+ ){0,2}$"
+)
 _SEQUEL = re.compile(r"(?i)\b(?:toll|responsibility|aftermath|rescuers?|survivors?)\b")
 _FOLLOW_UP = re.compile(r"(?i)\b(?:yesterday|continues?|ongoing|(?:rises?|rose|risen) to)\b")
 _VERB = re.compile(r"(?i)\w+ed\b|held\b|met\b|struck\b|hit\b")
@@ -68,6 +72,8 @@ class Profile(NamedTuple):
     """It speaks of the event as known already."""
     is_background: bool
     """The sentence is about something else that came of it."""
+    is_another: bool
+    """It is set apart from one that the text has just told of."""
     name: Words
     identity: str
     """Its item, or a name that no other event has."""
@@ -93,7 +99,7 @@ class Profile(NamedTuple):
     @property
     def facts(self) -> tuple[object, ...]:
         """What can rule a merge out."""
-        when = self.published, self.stated, self.refers or self.is_background
+        when = self.published, self.stated, self.refers or self.is_background, self.is_another
         size = dict(self.numbers).get(KG + "magnitude")
         return (
             self.kinds,
@@ -188,6 +194,7 @@ def profile_of(account: Account, ontology: Ontology) -> Profile:
         account.period.days if account.period and account.is_stated else None,
         bool(is_definite or _SEQUEL.search(lead) or _FOLLOW_UP.search(account.quote)),
         bool(_BACKGROUND.search(lead)),
+        bool(_ANOTHER.search(lead)),
         name,
         account.item or _identity(account, family, name),
         frozenset(word for told in places for word in _town(told.label)),

@@ -1,5 +1,6 @@
 """Strings to dates, numbers, countries and entities. What cannot be told stays unknown."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from kgpop.resolve.numbers import bound_ranges, resolve_number
 from kgpop.resolve.times import resolve_time
 
 _NEARBY = 40
+_SCALE = re.compile(r" (?:hundred|thousand|million|billion)\b")
 
 
 def resolve(
@@ -46,6 +48,8 @@ def _resolve(
         return replace(value, value=str(period) if period else None)
     if known.range in (Range.COUNT, Range.NUMBER):
         start, end = value.span.start, value.span.end
+        if scale := _SCALE.match(context.text, end):  # a model may mark only the 27 of "27 million"
+            end = scale.end()
         before, after = (
             context.text[max(0, start - _NEARBY) : start],
             context.text[end : end + _NEARBY],
