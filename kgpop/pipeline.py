@@ -1,10 +1,11 @@
 """The one place that joins the stages: read, extract, resolve, validate, store."""
 
+import gc
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Generic, TypeVar
@@ -96,7 +97,7 @@ def populate_store(
 
     usage = usage_of(extractor)
     tally = _Tally(progress, usage)
-    with intake.store.writing() as writer:
+    with _fewer_collections(), intake.store.writing() as writer:
         loader = Loader(writer, intake.shapes, tally.summary, intake.replace)
         loader.use(extractor.ontologies)
         with closing(_read_ahead(read, reader, extractor, to_the_end=False)) as results:
@@ -121,7 +122,7 @@ def load_store(
     progress: Progress,
 ) -> Summary:
     tally = _Tally(progress)
-    with intake.store.writing() as writer:
+    with _fewer_collections(), intake.store.writing() as writer:
         loader = Loader(writer, intake.shapes, tally.summary, intake.replace)
         loader.use(ontologies)
         available = (*load_ontologies(shipped_names()), *writer.ontologies.values(), *ontologies)
@@ -132,6 +133,17 @@ def load_store(
             tally.add(chunk)
         loader.finish()
     return tally.close()
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """A batch is millions of small objects without cycles; scanning them takes a tenth of a run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], 100_000) if usual[0] else 0, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _run_of(extractor: Extractor) -> Json:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from kgpop.gazetteer.names import WORD, fold
@@ -30,7 +31,7 @@ __all__ = [
 ]
 
 _BETWEEN_WORDS = re.compile(r"[\s\-‐‑–'’.]+")
-_CONTEXT = 300
+_CONTEXT, _REMEMBERED_LENGTH = 300, 600
 # Words that tell the country from the American state when no town of either is named.
 _SIGNS = {
     ("georgia", "USA"): re.compile(
@@ -61,6 +62,16 @@ class _Match:
 
 def find_names(text: str) -> list[Name]:
     """The longest known names in `text`, in order, each with the meaning its neighbours suggest."""
+    return list(_remembered(text)) if len(text) < _REMEMBERED_LENGTH else _find_names(text)
+
+
+@lru_cache(maxsize=1 << 14)
+def _remembered(text: str) -> tuple[Name, ...]:
+    """Tagging, resolving and merging each ask about the same sentences."""
+    return tuple(_find_names(text))
+
+
+def _find_names(text: str) -> list[Name]:
     matches = list(_matches(text))
     names = [
         Name(match.start, match.end, _choose(match, matches[max(0, n - 8) : n + 9], text))

@@ -31,7 +31,11 @@ _PRECISION_TYPES = {"day": "date", "month": "gYearMonth", "year": "gYear"}
 
 
 def text(value: str | None, language: str | None = None) -> str | None:
-    return None if value is None else str(ox.Literal(value, language=language))
+    if value is None:
+        return None
+    if language is None and value.isalnum() and value.isascii():  # most are codes and keywords
+        return f'"{value}"'
+    return str(ox.Literal(value, language=language))
 
 
 def typed(lexical: object, datatype: str) -> str:
@@ -42,6 +46,8 @@ def typed(lexical: object, datatype: str) -> str:
 def number(value: float | None, datatype: str | None = None) -> str | None:
     if value is None:
         return None
+    if type(value) is int and datatype is None:
+        return typed(value, "integer")
     exact = Decimal(repr(value))
     if not exact.is_finite():
         return text(repr(value))
