@@ -147,6 +147,19 @@ def test_a_named_war_is_one_over_the_years(store):
     assert values(store, "?e a kg:Event ; rdfs:label ?x") == ["Syrian civil war"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "words", "texts"),
+    [
+        ("Q3241045", "2020 Orm pandemic", ["The {} in Peru.", "The {} in Chile."]),
+        ("Q4504495", "Lakeside Film Awards", ["The {} 2007 are loved.", "The {} 2008 are loved."]),
+    ],
+)
+def test_a_name_that_the_next_words_complete_is_not_one_event(store, kind, words, texts):
+    told = event(f"wd:{kind}", words)
+    kgpop.load([labelled(text.format(words), told, date="2025-03-04") for text in texts], store)
+    assert len(groups(store)) == 2
+
+
 def test_a_falling_toll_is_a_conflict_to_review(store):
     tolls = {"a": ("04", "40"), "b": ("05", "31"), "c": ("06", "31")}
     kgpop.load([quake(n, f"2025-03-{day}", deaths) for n, (day, deaths) in tolls.items()], store)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kgpop.merge.profile import ATTACK, ELECTION, WIDE, Actor, Profile, Words
+from kgpop.merge.profile import ATTACK, ELECTION, NATIONAL, WIDE, Actor, Profile, Words
 from kgpop.namespaces import KG, WD, WDT
 
 WINDOW = 7
@@ -149,6 +149,8 @@ def _days_differ(a: Profile, b: Profile) -> bool:
 
 
 def _places_differ(a: Profile, b: Profile) -> bool:
+    if a.family in NATIONAL and a.nations and b.nations and a.nations.isdisjoint(b.nations):
+        return True
     if _share(a.name, b.name) >= _NEARLY and a.family in WIDE:
         return False
     if a.countries and b.countries and not (a.countries & b.nations or b.countries & a.nations):

@@ -21,6 +21,8 @@ Actor = tuple[str, str, Words]
 ATTACK, ELECTION = WD + "Q1174599", WD + "Q40231"
 # One of these strikes many towns, for days.
 WIDE = {ELECTION, *(WD + q for q in ("Q7944", "Q81054", "Q8068", "Q3241045", "Q43109", "Q198"))}
+NATIONAL = {ELECTION, WD + "Q3241045", WD + "Q43109"}
+"""Elections, outbreaks and referendums, of which each country has its own."""
 _MOST_BLOCKS = 12
 _STORM = WD + "Q81054"
 _KIN = {WD + "Q179057": ATTACK}  # an explosion may turn out to be a bombing
@@ -55,6 +57,7 @@ _FOLLOW_UP = re.compile(r"(?i)\b(?:yesterday|continues?|ongoing|(?:rises?|rose|r
 _VERB = re.compile(r"(?i)\w+ed\b|held\b|met\b|struck\b|hit\b")
 _SIDES = {"": "", "GOV": "state", "MIL": "state", "COP": "state", "JUD": "state", "SPY": "state",
           "LEG": "state", "REB": "armed", "UAF": "armed"}  # fmt: skip
+_BESIDE = re.compile(r"\b(\d{4}) \||\|(?:,| of)? (\d{4})\b")
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 
 
@@ -196,7 +199,7 @@ def profile_of(account: Account, ontology: Ontology) -> Profile:
         bool(_BACKGROUND.search(lead)),
         bool(_ANOTHER.search(lead)),
         name,
-        account.item or _identity(account, family, name),
+        account.item or _identity(account, family, name, countries | named_countries),
         frozenset(word for told in places for word in _town(told.label)),
         countries,
         (countries | named_countries) or frozenset(account.origin.countries),
@@ -269,13 +272,17 @@ def _name(account: Account, at: int) -> Words:
     written = _WORD.findall(account.words)
     marked = [word for word in written[at == 0 :] if word[0].isupper() or _YEAR.fullmatch(word)]
     is_name = len(written) > 1 and (marked or _YEAR.fullmatch(written[0]))
-    return _read(account.words)[0] if is_name else frozenset()
+    end = at + len(account.words)
+    year = _BESIDE.findall(f"{account.quote[max(0, at - 5) : at]}|{account.quote[end : end + 9]}")
+    return _read(account.words)[0].union(*year) - {""} if is_name else frozenset()
 
 
-def _identity(account: Account, family: str, name: Words) -> str:
+def _identity(account: Account, family: str, name: Words, nations: Words) -> str:
     written, period = _WORD.findall(account.words), account.period or account.published
     if not name or not any(word[0].isupper() for word in written):
         return ""  # "the 2016 election" is many
+    if family in NATIONAL:  # "the 2020 pandemic in Peru" is not the one in Chile
+        name = name | nations
     if family == _STORM and period and written[-1].istitle() and len(written) > 1:
         return f"{family} {period.earliest[0]} {fold(written[-1])}"  # also once it is a hurricane
     is_dated = any(map(_YEAR.fullmatch, written))
