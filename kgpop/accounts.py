@@ -5,6 +5,12 @@ from typing import Any, NamedTuple
 
 from kgpop.periods import Period
 
+_ENCODER = json.JSONEncoder(
+    check_circular=False,
+    separators=(",", ":"),
+    default=lambda p: (p.earliest, p.latest, p.precision),
+)
+
 
 class Told(NamedTuple):
     """A value that the text asserts."""
@@ -65,7 +71,7 @@ class Account(NamedTuple):
         return published, self.origin.document, self.start, self.mention
 
     def pack(self) -> str:
-        return json.dumps(self, default=lambda p: (p.earliest, p.latest, p.precision))
+        return _ENCODER.encode(self)
 
     @classmethod
     def unpack(cls, packed: str) -> "Account":

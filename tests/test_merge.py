@@ -193,6 +193,16 @@ def test_events_of_both_kinds_from_the_same_words_are_linked(store):
     assert len(values(store, pattern)) == 2
 
 
+def test_stored_mentions_are_read_back_as_they_were(store):
+    text = "The Lakes Forum accused UN troops, Hamas and the police."
+    patients = (("patient", words) for words in ("UN troops", "Hamas", "the police"))
+    told = event("cameo:112", "accused", ("agent", "Lakes Forum", {"country": "INT"}), *patients)
+    kgpop.load(labelled(text, told), store)
+    before = triples(store)
+    kgpop.load(labelled(text, ontologies=["wikidata"]), store)
+    assert before < triples(store)
+
+
 def test_an_event_iri_keeps_resolving_after_a_merge(store):
     kgpop.load(quake("late", "2025-03-06", "31"), store)
     (seen,) = values(store, "?x a kg:Event")

@@ -9,6 +9,7 @@ import pyoxigraph as ox
 
 from kgpop.events import Document, Mention, Span, Value
 from kgpop.gazetteer import INTERNATIONAL, countries_by_code
+from kgpop.graph.entities import entity
 from kgpop.graph.mentions import Record, make_record
 from kgpop.graph.terms import DCT, KG, PROV, RDF, RDFS, SCHEMA, node
 from kgpop.namespaces import shorten
@@ -87,7 +88,8 @@ def read_stored(
         known = next(c for c in ontology.classes.values() if c.iri == found.text(KG.class_))
         properties = {p.iri: p for p in map(ontology.properties.__getitem__, known.properties)}
         values = (
-            _value(c, properties[c.term(KG.property).value], base) for c in found.each(KG.claim)
+            _value(c, properties[c.term(KG.property).value], base, term)
+            for c in found.each(KG.claim)
         )
         confidence, quote = found.text(KG.confidence), found.term(KG.quote).value
         mention = Mention(
@@ -108,7 +110,7 @@ def read_stored(
     return Stored(term, document, records, runs)
 
 
-def _value(claim: Facts, known: Property, base: str) -> Value:
+def _value(claim: Facts, known: Property, base: str, document: str) -> Value:
     span, written = claim.span(), claim.text(KG.value)
     value = Value(
         known.id,
@@ -135,4 +137,8 @@ def _value(claim: Facts, known: Property, base: str) -> Value:
             value, value=shorten(written), label=claim.text(KG.linkedAs), kind=claim.text(KG.kind)
         )
     is_renamed = body.subject != thing.subject and label not in (words, words.partition(" ")[2])
-    return replace(value, value=label) if is_renamed else value
+    value = replace(value, value=label) if is_renamed else value
+    # An international body that kgpop has no code for shows its country only in its IRI.
+    unlisted = replace(value, country=INTERNATIONAL)
+    is_unlisted = not code and entity(unlisted, known.range, base, document).term == f"<{written}>"
+    return unlisted if is_unlisted else value

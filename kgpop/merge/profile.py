@@ -29,6 +29,7 @@ _KIN = {WD + "Q179057": ATTACK}  # an explosion may turn out to be a bombing
 # Named once and for all; a storm's or a battle's name comes round again.
 _LASTING = {WD + "Q198", WD + "Q10931", WD + "Q124734", WD + "Q131569", WD + "Q5916"}
 _WORD = re.compile(r"\d[\d.,]*\d|[^\W_]+")
+_ENCODER = json.JSONEncoder(check_circular=False, separators=(",", ":"), default=sorted)
 _STEM = 6
 _COMMON = frozenset(
     word[:_STEM]
@@ -139,7 +140,7 @@ class Profile(NamedTuple):
         return [*broad, *townless, *narrow], [*broad, *narrow]
 
     def pack(self) -> str:
-        return json.dumps(self, default=sorted)
+        return _ENCODER.encode(self)
 
     @classmethod
     def unpack(cls, packed: str) -> "Profile":
