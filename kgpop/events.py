@@ -64,9 +64,6 @@ class Span:
     def of(cls, text: str, start: int, end: int) -> "Span":
         return cls(text[start:end], start, end)
 
-    def shifted(self, by: int) -> "Span":
-        return Span(self.text, self.start + by, self.end + by)
-
     def overlap(self, other: "Span") -> int:
         return max(0, min(self.end, other.end) - max(self.start, other.start))
 

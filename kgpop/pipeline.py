@@ -89,13 +89,13 @@ def populate_store(
         """Documents that are done still go to the store, which keeps any further id of theirs."""
         done, fresh = [], []
         for document in chunk.readable:
-            if loader.is_done(document, extractor.ontologies, _run_of(extractor)):
+            if loader.is_done(document, extractor.ontologies, run):
                 done.append(Reading(Labelled(document), (), Context(document).quote))
             else:
                 fresh.append(document)
         return [*done, *_extract(extractor, fresh, intake.linker)]
 
-    usage = usage_of(extractor)
+    usage, run = usage_of(extractor), _run_of(extractor)
     tally = _Tally(progress, usage)
     with _fewer_collections(), intake.store.writing() as writer:
         loader = Loader(writer, intake.shapes, tally.summary, intake.replace)

@@ -6,7 +6,9 @@ import random
 import threading
 import time
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from servers import Loopback
 
 from kgpop.events import MODALITIES
 from kgpop.extractors.asking.codebook import names_for
@@ -58,11 +60,11 @@ class Error:
     headers: dict = field(default_factory=dict)
 
 
-class ChatServer(ThreadingHTTPServer):
+class ChatServer(Loopback):
     request_queue_size = 64
 
     def __init__(self, script, models=("scripted",)):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.script, self.models, self.requests = script, models, []
         self.lock, self.open, self.most_open = threading.Lock(), 0, 0
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
@@ -72,14 +74,6 @@ class ChatServer(ThreadingHTTPServer):
 
     def handle_error(self, request, address):
         """A client that has timed out is gone."""
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -32,16 +32,11 @@ def oxigraph_server(folder, *files):
             server.terminate()
 
 
-class Scripted(ThreadingHTTPServer):
-    """`fault(number, query, answer)` may return another status, headers and body."""
+class Loopback(ThreadingHTTPServer):
+    """Serves on a free port for the length of a `with` block."""
 
-    def __init__(self, file, fault):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.graph = ox.Store()
-        self.graph.load(path=file)
-        self.fault = fault
-        self.requests = []
-        self.url = f"http://127.0.0.1:{self.server_port}/sparql"
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -50,6 +45,18 @@ class Scripted(ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+
+class Scripted(Loopback):
+    """`fault(number, query, answer)` may return another status, headers and body."""
+
+    def __init__(self, file, fault):
+        super().__init__(_Handler)
+        self.graph = ox.Store()
+        self.graph.load(path=file)
+        self.fault = fault
+        self.requests = []
+        self.url = f"http://127.0.0.1:{self.server_port}/sparql"
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,9 +1,8 @@
 """Linking values to items, and events to those that a graph has."""
 
 import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -23,7 +22,7 @@ from helpers import (
     values,
     write_graph,
 )
-from servers import oxigraph_server
+from servers import Loopback, oxigraph_server
 
 import kgpop
 from kgpop import KgpopError
@@ -217,10 +216,8 @@ def wikibase(answer):
             self.end_headers()
             self.wfile.write(json.dumps(answer(asked[-1], len(asked))).encode())
 
-    with HTTPServer(("127.0.0.1", 0), Api) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with Loopback(Api) as server:
         yield f"http://127.0.0.1:{server.server_port}/w/api.php", asked
-        server.shutdown()
 
 
 def test_the_live_api_is_asked_politely_in_batches_and_once(tmp_path):

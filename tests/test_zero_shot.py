@@ -1,14 +1,14 @@
 """The zero-shot extractor: its lexicon, its steps on an endpoint, and on local models."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import yaml
 from chat_servers import ChatServer, Said
 from helpers import CODEBOOK, SANCTIONS, SHARED, Notes, documents, needs_shared, run, told
+from servers import Loopback
 
 import kgpop
 from kgpop import KgpopError
@@ -245,13 +245,11 @@ def test_a_geocoder_is_sent_unknown_places_once(codebook):
 
     text = "Villagers attacked the police in Sobane Dahou."
     with (
-        HTTPServer(("127.0.0.1", 0), Nominatim) as places,
+        Loopback(Nominatim) as places,
         server_that(actor=actors("Villagers", "the police"), belongs="yes") as server,
     ):
-        threading.Thread(target=places.serve_forever, args=(0.01,), daemon=True).start()
         without = read(text, codebook, server)
         located = read(text, codebook, server, geocoder=f"http://127.0.0.1:{places.server_port}")
-        places.shutdown()
     assert [[v.country for v in r.mentions[0].values] for r in (without, located)] == [
         [None] * 2,
         ["MLI"] * 2,

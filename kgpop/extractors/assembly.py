@@ -51,7 +51,8 @@ class Assembly:
         self._cache = Cache(Path(options.cache or cache_folder()) / "answers.sqlite")
         self._settings: Json = {"affiliation": self._groups or defaults.AFFILIATION}
         self._made_of: list[object] = [ontology.turtle for ontology in ontologies]
-        self._tagger = cache(partial(load_model, defaults.MODEL if options.endpoint else model))
+        self._load = cache(load_model)
+        self._tagger = partial(self._load, defaults.MODEL if options.endpoint else str(model))
         self._lexicon: Lexicon | None = None
         self.chat: Chat | None = None
         if options.endpoint is not None:
@@ -78,7 +79,7 @@ class Assembly:
         if judge is None and (codebook.kinds or self._groups or geocoder):
             raise KgpopError("a parent, --affiliation and --geocoder need the entailment model")
         if judge and codebook.kinds:
-            finders.append(Kinds(codebook, load_model(), judge))
+            finders.append(Kinds(codebook, self._load(defaults.MODEL), judge))
         affiliation = Affiliation(
             codebook,
             judge,

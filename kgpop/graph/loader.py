@@ -69,7 +69,7 @@ class Loader:
             self._registered |= {ontology.name: ontology for ontology in new}
 
     def _compile(self, new: Sequence[Ontology]) -> None:
-        schema = schema_of([*self._writer.store.ontologies(), *new])
+        schema = schema_of([*self._writer.ontologies.values(), *new])
         self._validate = make_validator(all_shapes(schema, self._shapes))
         # Shapes follow subclass links, and users' shapes any link, only in the data.
         self._schema = "".join(f"{quad.triple} .\n" for quad in schema)
@@ -183,7 +183,8 @@ class Loader:
         for draft in drafts if self._replace else ():
             for term in earlier_versions(writer, draft.document) if draft.term not in kept else ():
                 runs = writer.ledger.runs_of(term)
-                if term not in (*read_for, *kept) and self._used_runs.isdisjoint(runs.values()):
+                is_taken = term in read_for or term in kept
+                if not is_taken and self._used_runs.isdisjoint(runs.values()):
                     kept[term] = withdraw(writer, change, term, list(runs))
                     self._summary.replaced += 1
         return kept

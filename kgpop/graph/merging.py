@@ -28,7 +28,6 @@ class Merging:
         self._lone = lone or {}
         self._ledger, self._change, self._ontologies = ledger, change, ontologies
         self._likenesses = Likenesses(ledger)
-        self._fresh: dict[str, Account] = {}
         self.gained: Counter[tuple[str, str]] = Counter()
         """Events by ontology and class, less those that went."""
 
@@ -41,7 +40,6 @@ class Merging:
         reports = [
             r for accounts in documents.values() for r in reports_of(accounts, self._ontologies)
         ]
-        self._fresh = {account.mention: account for r in reports for account in r.accounts}
         present = {report.key: report.profile for report in reports}
         leaving = Counter(row[1] for row in before if row[1] not in present)
         sizes = ledger.among(
@@ -67,7 +65,8 @@ class Merging:
                 for a in r.accounts
             ),
         )
-        events = self._regroup(reached, scores, earlier)
+        groups = (*earlier.values(), *(report.accounts for report in reports))
+        events = self._regroup(reached, scores, {a.mention: a for group in groups for a in group})
         self._rewrite(earlier, events, {row[0] for row in before})
 
     def record(self, found: Mapping[str, Known]) -> None:
@@ -80,9 +79,8 @@ class Merging:
         self,
         reached: set[int],
         scores: Scores,
-        earlier: Mapping[str, Sequence[Account]],
+        accounts: Mapping[str, Account],
     ) -> dict[str, list[Account]]:
-        accounts = {a.mention: a for members in earlier.values() for a in members} | self._fresh
         by_report, was = defaultdict(list), {}
         for report, mention, event in self._ledger.among(
             "SELECT report, mention, event FROM accounts WHERE report IN ?", reached

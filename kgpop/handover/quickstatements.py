@@ -147,7 +147,7 @@ class _Proposal:
         ]
 
     def _names(self, period: Period, placed: Stated) -> tuple[str, str]:
-        """As "2025 Izmir earthquake", an "earthquake in Turkey on 4 March 2025"."""
+        """As "2025 Izmir earthquake", a "2025 earthquake in Turkey"."""
         kind, place = self._event.of(WDT.P31).text(RDFS.label), placed.claim.of(KG.value)
         year, own = period.earliest[0], self._event.text(RDFS.label) or ""
         country = place.of(KG.country).text(RDFS.label) or place.text(RDFS.label) or ""
